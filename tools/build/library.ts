@@ -1,0 +1,13 @@
+import { defineConfig } from 'tsup';
+
+/** Every library builds with this, from its own folder. */
+export default defineConfig({
+  entry: ['src/index.ts'],
+  format: 'esm',
+  target: 'node20',
+  tsconfig: '../../tsconfig.base.json',
+  removeNodeProtocol: false,
+  clean: true,
+  // tsup's declaration step sets `baseUrl`, which TypeScript 6 deprecates.
+  dts: { compilerOptions: { ignoreDeprecations: '6.0' } },
+});
