@@ -1,3 +1,18 @@
+export type { AppSpec } from './case/app.js';
+export * from './case/case-error.js';
+export type { Expectations, RowsExpectation, SqlExpectation } from './case/expect.js';
+export * from './case/json-schema.js';
+export * from './case/load.js';
+export type { Capture, RequestSpec } from './case/request.js';
+export * from './case/schema.js';
+export { describeStep, isAction, isInput } from './case/steps.js';
+export type { Condition, Step, StepInput, StepKind, StepOf } from './case/steps.js';
+export * from './digest.js';
 export * from './errors.js';
+export * from './evidence.js';
+export * from './fault-names.js';
 export * from './json.js';
+export * from './result.js';
 export * from './state.js';
+export * from './suggest.js';
+export * from './exchange.js';

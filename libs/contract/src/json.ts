@@ -13,13 +13,13 @@ export function parseJson(text: string): unknown {
   }
 }
 
-/** Every scalar in a parsed JSON value, under its dotted path. With `lengths`, each list also gives `path.length`. */
+/** Every scalar in a parsed JSON value, under its dotted path. With `lengths`, each list or object also gives `path.length`. */
 export function jsonLeaves(value: unknown, { path = '', lengths = false } = {}): [string, Cell][] {
   if (value === undefined) return [];
   if (typeof value === 'bigint') return [[path, { int: String(value) }]];
   if (value === null || typeof value !== 'object') return [[path, value as Cell]];
   const under = (key: string): string => (path ? `${path}.${key}` : key);
   const leaves = Object.entries(value).flatMap(([key, child]) => jsonLeaves(child, { path: under(key), lengths }));
-  if (lengths && Array.isArray(value)) leaves.push([under('length'), value.length]);
+  if (lengths && !Object.hasOwn({ ...value }, 'length')) leaves.push([under('length'), Object.keys(value).length]);
   return leaves;
 }

@@ -1,0 +1,58 @@
+import { readFile, stat } from 'node:fs/promises';
+import { basename, dirname, extname, resolve } from 'node:path';
+import * as v from 'valibot';
+import { messageOf } from '../errors.js';
+import { CaseError } from './case-error.js';
+import { readDocument, type CaseDocument } from './document.js';
+import { CaseSchema, type Case } from './schema.js';
+
+const MAX_CASE_BYTES = 1024 * 1024;
+
+const fieldName = (path: readonly unknown[]): string =>
+  path.map((key, index) => (typeof key === 'number' ? `[${key}]` : `${index ? '.' : ''}${String(key)}`)).join('');
+
+function validate({ value, lineOf }: CaseDocument, file: string): v.InferOutput<typeof CaseSchema> {
+  const parsed = v.safeParse(CaseSchema, value, { abortPipeEarly: true });
+  if (parsed.success) return parsed.output;
+  // A mistyped key also leaves the right one missing: report the cause alone.
+  const isCaused = (missing: v.BaseIssue<unknown>): boolean =>
+    missing.input === undefined && parsed.issues.some(({ message }) => message.endsWith(`mean ${missing.expected}?`));
+  throw new CaseError(
+    parsed.issues
+      .filter((issue) => !isCaused(issue))
+      .map(({ path = [], message }) => {
+        const keys = path.map(({ key }) => key);
+        return { file, line: lineOf(keys), field: fieldName(keys), message };
+      }),
+  );
+}
+
+/** Validates a case that is already an object. Relative paths in it start at `folder`. */
+export function parseCase(input: unknown, { folder = process.cwd() } = {}): Case {
+  const valid = validate({ value: input, lineOf: () => undefined }, 'case');
+  return { ...valid, name: valid.name ?? 'case', folder: resolve(folder) };
+}
+
+async function readText(file: string): Promise<string> {
+  const refuse = (message: string): never => {
+    throw new CaseError([{ file, field: '', message }]);
+  };
+  const unreadable = (error: NodeJS.ErrnoException): never =>
+    refuse(error.code === 'ENOENT' ? 'no such file. Check the path.' : `cannot be read: ${messageOf(error)}`);
+  const stats = await stat(file).catch(unreadable);
+  if (!stats.isFile()) refuse('is not a file. Name a case file, such as checkout.yaml.');
+  if (stats.size > MAX_CASE_BYTES) refuse('is larger than the limit of 1 MiB. Move seed data into a setup: command.');
+  const bytes = await readFile(file).catch(unreadable);
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    return refuse('is not UTF-8 text. Save it as UTF-8.');
+  }
+}
+
+/** Reads and validates a YAML or JSON case. Throws a `CaseError` that gives each problem's line, field and mend. */
+export async function loadCase(file: string): Promise<Case> {
+  const valid = validate(readDocument(await readText(file), file), file);
+  const path = resolve(file);
+  return { ...valid, name: valid.name ?? basename(file, extname(file)), folder: dirname(path), file: path };
+}

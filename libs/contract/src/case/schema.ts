@@ -1,0 +1,47 @@
+import * as v from 'valibot';
+import { FAULT_NAMES } from '../fault-names.js';
+import { AppSchema } from './app.js';
+import { ExpectSchema } from './expect.js';
+import { choice, duration, filledText, keyed, list, location, mapping, oneOrMore } from './fields.js';
+import { JourneyStepSchema, StepSchema, type Step } from './steps.js';
+
+const MAX_STEPS = 1000;
+const name = v.optional(filledText);
+
+const store = keyed(
+  { sqlite: mapping({ sqlite: filledText, name }), http: mapping({ http: location, name }) },
+  'store',
+);
+export type StoreSpec = v.InferOutput<typeof store>;
+
+const steps = <Schema extends typeof StepSchema>(step: Schema) =>
+  v.pipe(list(step), v.maxLength(MAX_STEPS, `has more than ${MAX_STEPS} steps. Split the case.`));
+
+export const CaseSchema = mapping({
+  $schema: v.optional(v.string()),
+  version: v.optional(v.literal(1, 'is not a case format that this release reads. Upgrade Onceover, or write 1.')),
+  name,
+  description: v.optional(filledText),
+  app: AppSchema,
+  state: v.pipe(oneOrMore(store), v.minLength(1, 'is empty. Name the database, such as "- sqlite: …".')),
+  before: v.optional(steps(StepSchema), []),
+  journey: v.pipe(steps(JourneyStepSchema), v.minLength(1, 'is empty. List the steps of one happy path.')),
+  retry: v.optional(steps(StepSchema)),
+  faults: v.optional(oneOrMore(choice(FAULT_NAMES))),
+  repeat: v.optional(choice(['same', 'again'])),
+  ignore: v.optional(oneOrMore(filledText), []),
+  expect: v.optional(ExpectSchema, {}),
+  allow_hosts: v.optional(oneOrMore(filledText), []),
+  settle: v.optional(duration),
+  timeout: v.optional(duration, '5s'),
+});
+
+/** A case as a person writes it. */
+export type CaseInput = v.InferInput<typeof CaseSchema>;
+
+/** A valid case, with defaults filled in. `folder` is where its relative paths start. */
+export type Case = v.InferOutput<typeof CaseSchema> & { name: string; folder: string; file?: string };
+
+export function allSteps({ before, journey, retry = [] }: Case): Step[] {
+  return [...before, ...journey, ...retry, ...journey.flatMap((step) => step.retry ?? [])];
+}

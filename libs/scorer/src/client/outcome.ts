@@ -1,0 +1,58 @@
+import { isWriteMethod, pathOf, troubleOn } from '@onceover/contract';
+import type { Exchange, Pass, ScenarioEvidence } from '@onceover/contract';
+import type { Profile } from '../learn/profile.js';
+import { attemptsAt, isAccepted, labelOf } from '../learn/writes.js';
+import { noted, NOTHING, observed, type Assessment } from '../observation.js';
+import { excerpt } from '../words.js';
+
+const failed = (message: string): Assessment => observed({ kind: 'retry_failed', message });
+
+export function describeEnding({ reply, fate }: Exchange): string {
+  if (!reply) return fate === 'pending' ? 'got no answer' : 'had its connection cut by the app';
+  const text = excerpt(reply.body.replace(/<[^<>]*>/g, ' '));
+  return `was answered with ${reply.status}${text ? ` (${text})` : ''}`;
+}
+
+/** A read that worked in the clean run and is now a server error. */
+function brokenPage(clean: Pass, since: Exchange[]): Exchange | undefined {
+  const alwaysBroken = new Set(clean.exchanges.filter((e) => !isAccepted(e)).map(({ url }) => pathOf(url)));
+  return since.find(
+    ({ method, url, reply }) => !isWriteMethod(method) && (reply?.status ?? 0) >= 500 && !alwaysBroken.has(pathOf(url)),
+  );
+}
+
+function lineWith(screen: string, word: string): string {
+  return excerpt(screen.split('\n').find((line) => line.includes(word)) ?? word);
+}
+
+/** Whether the client ended on success. */
+export function checkOutcome(profile: Profile, scenario: ScenarioEvidence, pass: Pass): Assessment {
+  const [clean] = profile.references.once;
+  const { write, recovery } = scenario;
+  const last = attemptsAt(write, pass).findLast(({ fate }) => fate !== 'dropped' && fate !== 'lost');
+  const status = last?.reply?.status;
+  const ending = last && `The retry of ${labelOf(write)} ${describeEnding(last)}`;
+
+  // A page that shows its confirmation has understood the refusal, and a deleted thing is as gone as was asked.
+  const isUnderstood =
+    status !== undefined &&
+    status < 500 &&
+    !pass.stopped &&
+    (recovery?.confirmable === true || (write.method === 'DELETE' && (status === 404 || status === 410)));
+  const isRefused = last !== undefined && !isAccepted(last) && status !== attemptsAt(write, clean)[0]?.reply?.status;
+  if (isRefused && !isUnderstood) return failed(`${ending}, so the client did not end on success.`);
+  if (pass.stopped) return failed(`The journey could not be finished after the fault: ${pass.stopped.message}`);
+
+  const broken = brokenPage(clean, last ? pass.exchanges.slice(pass.exchanges.indexOf(last)) : []);
+  if (broken) return failed(`After the retry, ${broken.method} ${broken.url} ${describeEnding(broken)}.`);
+
+  const trouble = troubleOn(pass.screen ?? '', clean.screen ?? '');
+  if (trouble === 'undefined' || trouble === 'NaN')
+    return observed({
+      kind: 'wrong_record',
+      message: `The page lost its record: "${lineWith(pass.screen!, trouble)}".`,
+    });
+  if (trouble && !recovery?.confirmable && last?.reply && last.reply.body.includes(trouble))
+    return failed(`After the retry the page says "${lineWith(pass.screen!, trouble)}".`);
+  return isRefused ? noted(`${ending}, which the client took as done.`) : NOTHING;
+}

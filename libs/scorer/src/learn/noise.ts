@@ -1,0 +1,121 @@
+import { pathOf, type Delta, type Evidence, type Exchange, type References } from '@onceover/contract';
+import { tableOf, type Changes, type Edit, type Entry, type TableChanges, type Value } from '../state/values.js';
+import { bodyFields } from './payload.js';
+
+export type Ignored = Map<string, string>;
+
+interface Context {
+  ignore: Evidence['case']['ignore'];
+  references: References;
+  read(delta: Delta): Changes;
+  isInput(value: Value): boolean;
+  /** Collects what was left out, and why. */
+  ignored: Ignored;
+}
+
+const SIGN_IN_TABLE = /session|token|login|sign_?in/i;
+const UNPROMPTED = 'changes without any write';
+
+function ignoreTestFor(patterns: string[]): (name: string) => boolean {
+  const escaped = patterns.map((pattern) => pattern.replace(/[^\w*]/g, '\\$&').replace(/\*+/g, '.*'));
+  // With several stores a table is `store:table`. A pattern may leave the store out, and covers JSON inside a column.
+  const matcher = new RegExp(`^(?:[^:]*:)?(?:${escaped.join('|')})(?:\\..*)?$`, 'i');
+  return (name) => patterns.length > 0 && matcher.test(name);
+}
+
+const textsOf = (entry: Entry): string[] => [...entry.fields.values()].filter((value) => typeof value === 'string');
+
+/** Tells rows that record a request from rows that are its result. */
+function requestTestFor(exchanges: Exchange[]): (entry: Entry, needsMethod: boolean) => boolean {
+  const paths = new Set(exchanges.map(({ url }) => pathOf(url)));
+  const methods = new Set(exchanges.map(({ method }) => method));
+  return (entry, needsMethod) => {
+    const words = textsOf(entry).flatMap((text) => text.slice(0, 500).split(/[\s"?]+/));
+    const hasPath = words.some((word) => paths.has(word.replace(/^http:\/\/[^/]+/, '')));
+    return hasPath && (!needsMethod || words.some((word) => methods.has(word)));
+  };
+}
+
+/** Tables that gained rows while a password was being sent, and are named for sessions. */
+function signInTables({ references: { once }, read }: Context): Set<string> {
+  const [{ checkpoints, exchanges }] = once;
+  const signIns = checkpoints.filter(({ exchange }) =>
+    bodyFields(exchanges[exchange]!).some(([name]) => /pass(word|wd)?$|pwd/i.test(name)),
+  );
+  return new Set(
+    signIns.flatMap(({ before, after }) =>
+      [...read(after)]
+        .filter(([table, { added }]) => added.length > tableOf(read(before), table).added.length)
+        .map(([table]) => table)
+        .filter((table) => SIGN_IN_TABLE.test(table)),
+    ),
+  );
+}
+
+/** Learns what is not part of any effect, and gives a function that takes it out of a delta. */
+export function learnNoise(context: Context): (delta: Delta) => Changes {
+  const { references, read, isInput, ignored } = context;
+  const [first, second] = references.once.map(({ delta }) => read(delta)) as [Changes, Changes];
+  const beforeAnyWrite = references.once.flatMap(({ checkpoints: [earliest] }) => (earliest ? [earliest.before] : []));
+  const unprompted = [...references.unprompted, ...beforeAnyWrite].flatMap((delta) => [...read(delta)]);
+
+  const isNamed = ignoreTestFor(context.ignore);
+  const recordsRequest = requestTestFor(references.once[0].exchanges);
+  const growing = new Set(unprompted.filter(([, { added, removed }]) => added.length + removed.length).map(([t]) => t));
+  const drifting = new Set(
+    unprompted.flatMap(([table, { edits }]) =>
+      edits.flatMap(({ column, before }) => [`${table}.${column}`, `${table}.${column} ${before.key}`]),
+    ),
+  );
+
+  // A request log or a session is only set aside when the journey also saves something else.
+  const signIns = signInTables(context);
+  const sideTables = new Map<string, string>();
+  for (const [table, { added }] of first) {
+    if (signIns.has(table)) sideTables.set(table, 'holds sign-ins');
+    else if (added.length > 0 && added.every((entry) => recordsRequest(entry, true)))
+      sideTables.set(table, 'records each request');
+  }
+  if ([...first.keys()].every((table) => sideTables.has(table) || growing.has(table))) sideTables.clear();
+
+  const leaveOut = (what: string, why: string): false => {
+    if (!ignored.has(what)) ignored.set(what, why);
+    return false;
+  };
+  const keepsRow = (table: string, entry: Entry): boolean =>
+    !growing.has(table) ||
+    (textsOf(entry).some(isInput) && !recordsRequest(entry, false)) ||
+    leaveOut(table, UNPROMPTED);
+  // In a table of counters, reads may move one row and the write another.
+  const isOwnRow = (table: string, { column, before }: Edit): boolean =>
+    !drifting.has(`${table}.${column} ${before.key}`) &&
+    [first, second].every((run) => tableOf(run, table).edits.some((edit) => edit.before.key === before.key));
+  const keepsEdit = (table: string, edit: Edit): boolean => {
+    const name = `${table}.${edit.column}`;
+    if (isNamed(name)) return leaveOut(name, 'listed in ignore:');
+    return !drifting.has(name) || isOwnRow(table, edit) || leaveOut(name, UNPROMPTED);
+  };
+  const withoutNamed = (table: string, entry: Entry): Entry => ({
+    ...entry,
+    fields: new Map(
+      [...entry.fields].filter(
+        ([column]) => !isNamed(`${table}.${column}`) || leaveOut(`${table}.${column}`, 'listed in ignore:'),
+      ),
+    ),
+  });
+
+  const filterTable = (table: string, { keyColumns, added, removed, edits }: TableChanges): TableChanges => {
+    const rows = (entries: Entry[]): Entry[] =>
+      entries.filter((entry) => keepsRow(table, entry)).map((entry) => withoutNamed(table, entry));
+    return { keyColumns, added: rows(added), removed: rows(removed), edits: edits.filter((e) => keepsEdit(table, e)) };
+  };
+
+  return (delta) =>
+    new Map(
+      [...read(delta)]
+        .filter(([table]) => !isNamed(table) || leaveOut(table, 'listed in ignore:'))
+        .filter(([table]) => !sideTables.has(table) || leaveOut(table, sideTables.get(table)!))
+        .map(([table, changes]) => [table, filterTable(table, changes)] as const)
+        .filter(([, { added, removed, edits }]) => added.length + removed.length + edits.length > 0),
+    );
+}
