@@ -1,0 +1,42 @@
+import type { Readable } from 'node:stream';
+
+const BUFFER_LIMIT_MIB = 256;
+
+/** The first wire bytes of a body. `size` counts all that went by. */
+export interface BodyCopy {
+  bytes: Buffer;
+  size: number;
+  truncated: boolean;
+}
+
+export class BodyCopier {
+  readonly #chunks: Buffer[] = [];
+  readonly #limit: number;
+  size = 0;
+
+  constructor(limit: number) {
+    this.#limit = limit;
+  }
+
+  readonly add = (chunk: Buffer): void => {
+    if (this.size < this.#limit) this.#chunks.push(chunk);
+    this.size += chunk.length;
+  };
+
+  copy(): BodyCopy {
+    const bytes = Buffer.concat(this.#chunks, Math.min(this.size, this.#limit));
+    return { bytes, size: this.size, truncated: this.size > bytes.length };
+  }
+}
+
+/** Rejects if the body is cut short or too large to hold. */
+export async function bufferBody(stream: Readable): Promise<Buffer> {
+  const copier = new BodyCopier(BUFFER_LIMIT_MIB * 2 ** 20);
+  for await (const chunk of stream) {
+    copier.add(chunk);
+    if (copier.size > BUFFER_LIMIT_MIB * 2 ** 20) {
+      throw new Error(`The body is over ${BUFFER_LIMIT_MIB} MiB, the most that the proxy buffers.`);
+    }
+  }
+  return copier.copy().bytes;
+}

@@ -1,0 +1,25 @@
+import type { Reply } from './types.js';
+
+/** A request that the proxy answers itself. */
+export class Refusal extends Error {
+  readonly status: number;
+
+  constructor(status: number, message: string) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** A failed connection to both loopback families has no message of its own, only one for each address. */
+export function describeError(error: unknown): string {
+  if (error instanceof AggregateError) return error.errors.map(describeError).join('; ');
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function errorReply(error: unknown): Reply {
+  return {
+    status: error instanceof Refusal ? error.status : 502,
+    headers: [['Content-Type', 'text/plain; charset=utf-8']],
+    body: Buffer.from(`Onceover proxy: ${describeError(error)}\n`),
+  };
+}
