@@ -1,0 +1,51 @@
+import { percent, through } from '../encodings.js';
+import type { Masker } from '../masker.js';
+import { outsideMasks } from '../masks.js';
+import { redactPairs } from './pairs.js';
+
+// Each pattern may start only where a run of its characters starts, or else cannot fail once it has begun.
+// That is what keeps them linear.
+
+/** To the END line, or as far as a truncated key goes. */
+const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,32}PRIVATE KEY[A-Z ]{0,8}-----[^]*?(?:-----END [A-Z ]{1,52}-----|$)/g;
+const USERINFO = /(?<=:\/\/|^\/\/)[^\s/?#"<>]+(?=@)/g;
+const BEARER_TOKEN = /(?<=\bBearer )[\w.~+/-]{8}[\w.~+/=-]*/gi;
+const WELL_KNOWN = new RegExp(
+  `(?<![\\w-])(?:${[
+    /eyJ[\w-]{4}[\w-]*\.[\w-]+(?:\.[\w.-]*[\w-])?/, // JWT
+    /(?:AKIA|ASIA)[A-Z\d]{16}\b/, // AWS
+    /(?:gh[opsru]_|github_pat_|glpat-|npm_|hf_(?=[A-Za-z]{30}))(?=\w{0,40}[A-Z\d])[\w-]{20}[\w-]*/, // forges, registries
+    /(?:[rs]k_(?:live|test)|whsec)_\w{8}\w*/, // Stripe
+    /sk-(?=[\w-]{0,40}[A-Z\d])[\w-]{20}[\w-]*/, // model providers
+    /xox[a-z]-[\w-]{10}[\w-]*/, // Slack
+    /AIza[\w-]{35}/, // Google
+    /SG\.[\w-]{22}\.[\w-]{43}/, // SendGrid
+    /(?:bot)?\d{8,10}:[\w-]{35}(?![\w-])/, // Telegram
+  ]
+    .map(({ source }) => source)
+    .join('|')})`,
+  'g',
+);
+const WEBHOOK_PATH = /(\/services\/T\w{1,20}\/B\w{1,20}\/|\/api\/webhooks\/\d{15,22}\/)([\w-]+)/g;
+
+/** Finds secrets by their look alone. Every format but JSON ends with this pass. */
+export function redactProse(text: string, masker: Masker): string {
+  let redacted = text;
+  if (text.includes('-----BEGIN')) redacted = redacted.replace(PRIVATE_KEY, masker.secret);
+  if (text.includes('@')) redacted = redacted.replace(USERINFO, (userinfo) => redactUserinfo(userinfo, masker));
+  if (/[:=]/.test(text)) redacted = redactPairs(redacted, masker);
+  redacted = redacted
+    .replace(BEARER_TOKEN, masker.secret)
+    .replace(WELL_KNOWN, masker.secret)
+    .replace(WEBHOOK_PATH, (_, path: string, token: string) => path + masker.secret(token));
+  return masker.maskKnown(redacted);
+}
+
+function redactUserinfo(userinfo: string, masker: Masker): string {
+  return outsideMasks(userinfo, (stretch) => {
+    const [user = '', ...rest] = stretch.split(':');
+    // The user is often an API key, so it is masked. It is also often "postgres", so it is not learned.
+    const maskedUser = through(percent, user, masker.mask);
+    return rest.length === 0 ? maskedUser : `${maskedUser}:${through(percent, rest.join(':'), masker.secret)}`;
+  });
+}

@@ -1,0 +1,62 @@
+import { createHmac, randomBytes } from 'node:crypto';
+import { KnownSecrets } from './known-secrets.js';
+import { MASK, outsideMasks } from './masks.js';
+import { Rewriter } from './rewriter.js';
+
+const SAYS_NOTHING = /^(?:\s*|true|false|null)$/;
+
+/** Turns values into masks, and remembers them. The formats decide which values. */
+export class Masker {
+  readonly #key: Uint8Array;
+  readonly #keep?: RegExp;
+  readonly #known = new KnownSecrets();
+
+  constructor(key: Uint8Array = randomBytes(32), keep?: RegExp) {
+    this.#key = key;
+    this.#keep = keep;
+  }
+
+  declare(secret: string): void {
+    if (!this.#stays(secret)) this.#known.declare(secret);
+  }
+
+  /** Masks a value here, and wherever else it appears. */
+  readonly secret = (value: string): string => {
+    const masked = this.mask(value);
+    if (masked !== value) this.#known.learn(value);
+    return masked;
+  };
+
+  /** Masks a value here only. */
+  readonly mask = (value: string): string => {
+    if (this.#stays(value)) return value;
+    // A value that holds a mask has been through here. What stands around the mask is syntax, or was judged then.
+    return MASK.test(value) ? value : this.#maskOf(value);
+  };
+
+  maskKnown(text: string): string {
+    return outsideMasks(text, (stretch) => {
+      const rewriter = new Rewriter(stretch);
+      for (const { start, end, label } of this.#known.find(stretch)) {
+        rewriter.replace(start, end, this.#maskOf(label ?? stretch.slice(start, end)));
+      }
+      return rewriter.toString();
+    });
+  }
+
+  /** Runs a redaction, and runs it again if it learned a secret, which may also appear earlier in the same input. */
+  settle<T>(redact: () => T): T {
+    const first = redact();
+    if (!this.#known.commit()) return first;
+    return redact();
+  }
+
+  #stays(value: string): boolean {
+    // Unlike test(), search() ignores the position that a global pattern remembers.
+    return SAYS_NOTHING.test(value) || (this.#keep !== undefined && value.search(this.#keep) !== -1);
+  }
+
+  #maskOf(value: string): string {
+    return `[secret:${createHmac('sha256', this.#key).update(value).digest('hex').slice(0, 8)}]`;
+  }
+}

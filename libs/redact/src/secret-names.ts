@@ -1,0 +1,40 @@
+/** Words that say which copy or form of a value this is: `password_confirmation`, `token_hash`. */
+const QUALIFIER =
+  /^(?:\d+|again|base|b64|confirm|confirmation|current|digest|enc|encrypted|first|hash|hashed|header|hex|input|new|old|pem|plain|plaintext|raw|repeat|salt|second|string|text|v|value)$/;
+
+/** Matched against the words run together, since `PGPASSWORD` and `csrfmiddlewaretoken` have no word breaks. */
+const SECRET_ENDING = new RegExp(
+  `(?:${[
+    'passwords?|passwd|passphrase|passcode|secrets?|credentials?|authorization|cookies?',
+    'token|(?:access|api|auth|refresh)tokens',
+    '(?:access|api|app|auth|encryption|license|master|private|secret|session|signing|subscription)keys?',
+    'sess(?:ion)?id',
+    '(?:card|cc)(?:number|num|no)|creditcard',
+    '(?:2fa|auth|authorization|backup|mfa|otp|pin|recovery|reset|security|verification)codes?|codeverifier',
+    '(?:admin|auth|db|mail|root|smtp|user)pass|^pass',
+  ].join('|')})$`,
+);
+
+/** Too short to look for inside a word: `spin`, `oauth`. */
+const SECRET_WORD = /^(?:auth|bearer|csrf|cvc|cvv|[ht]?otp|jwt|pin|pw|pwd|sid|ssn|xsrf)$/;
+
+/** Flags about a secret, and tokens that only identify a request or a page of results. */
+const HARMLESS = /^(?:has|is|requires?|show|use) |\b(?:allow credentials|(?:continuation|idempotency|page) token)$/;
+
+/** Whether a field, column, header or variable with this name holds a secret. What counts is how the name ends. */
+export function isSecretName(name: string): boolean {
+  const words =
+    name
+      .slice(-100)
+      .match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g)
+      ?.map((word) => word.toLowerCase()) ?? [];
+  while (words.length > 1 && QUALIFIER.test(words.at(-1)!)) words.pop();
+  return (
+    (SECRET_ENDING.test(words.join('')) || SECRET_WORD.test(words.at(-1) ?? '')) && !HARMLESS.test(words.join(' '))
+  );
+}
+
+/** In a URL or a header a signature is a credential too. In a form or a row it is as likely the end of an email. */
+export function isCredentialName(name: string): boolean {
+  return isSecretName(name) || /(?:^|[-_])(?:sig|signature|hmac)(?:-\w{1,8})?$/i.test(name);
+}
