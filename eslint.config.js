@@ -20,7 +20,10 @@ const arrows = {
 const tags = (names) => names.map((name) => `lib:${name}`);
 
 const depConstraints = [
-  ...Object.entries(arrows).map(([name, allowed]) => ({ sourceTag: `lib:${name}`, onlyDependOnLibsWithTags: tags(allowed) })),
+  ...Object.entries(arrows).map(([name, allowed]) => ({
+    sourceTag: `lib:${name}`,
+    onlyDependOnLibsWithTags: tags(allowed),
+  })),
   { sourceTag: 'lib:operations', onlyDependOnLibsWithTags: tags(Object.keys(arrows)) },
   { sourceTag: 'shell', onlyDependOnLibsWithTags: tags(['operations']) },
   { sourceTag: 'examples', onlyDependOnLibsWithTags: [] },
@@ -35,12 +38,17 @@ export default tseslint.config(
     files: ['{libs,apps}/*/src/**/*.{ts,tsx}'],
     plugins: { '@nx': nx },
     rules: {
-      '@nx/enforce-module-boundaries': ['error', { depConstraints, checkDynamicDependenciesExceptions: ['@onceover/*'] }],
+      '@nx/enforce-module-boundaries': [
+        'error',
+        { depConstraints, checkDynamicDependenciesExceptions: ['@onceover/*'] },
+      ],
       '@typescript-eslint/explicit-module-boundary-types': 'error',
     },
   },
   {
     files: ['libs/scorer/src/**/*.ts'],
-    rules: { 'no-restricted-imports': ['error', { patterns: [{ group: ['node:*'], message: 'The scorer is pure.' }] }] },
+    rules: {
+      'no-restricted-imports': ['error', { patterns: [{ group: ['node:*'], message: 'The scorer is pure.' }] }],
+    },
   },
 );

@@ -20,7 +20,7 @@ export function isOnRoute(write: Pick<Write, 'method' | 'route'>, request: Pick<
 }
 
 const TROUBLE =
-  /\b(fail(ed|ure)?|error|could ?n[o']t|cannot|can't|unable|not (yet )?(saved|sent|confirmed)|un(saved|sent|confirmed)|try again|retry(ing)?|offline|pending|went wrong|undefined|NaN)\b/gi;
+  /\b(fail(ed|ure)?|error|could ?n[o']t|cannot|can't|unable|not (yet )?(saved|sent|confirmed)|un(saved|sent|confirmed)|try again|retrying|offline|pending|went wrong)\b/gi;
 
 /** Words of trouble on a screen that the screen after a clean run does not show. */
 export function troubleOn(screen: string, cleanScreen: string): string | undefined {

@@ -34,6 +34,7 @@ export const CaseSchema = mapping({
   allow_hosts: v.optional(oneOrMore(filledText), []),
   settle: v.optional(duration),
   timeout: v.optional(duration, '5s'),
+  patience: v.optional(duration, '10s'),
 });
 
 /** A case as a person writes it. */

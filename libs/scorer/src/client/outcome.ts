@@ -47,10 +47,11 @@ export function checkOutcome(profile: Profile, scenario: ScenarioEvidence, pass:
   if (broken) return failed(`After the retry, ${broken.method} ${broken.url} ${describeEnding(broken)}.`);
 
   const trouble = troubleOn(pass.screen ?? '', clean.screen ?? '');
-  if (trouble === 'undefined' || trouble === 'NaN')
+  const hole = ['undefined', 'NaN'].find((word) => pass.screen?.includes(word) && !clean.screen?.includes(word));
+  if (hole)
     return observed({
       kind: 'wrong_record',
-      message: `The page lost its record: "${lineWith(pass.screen!, trouble)}".`,
+      message: `The page lost its record: "${lineWith(pass.screen!, hole)}".`,
     });
   if (trouble && !recovery?.confirmable && last?.reply && last.reply.body.includes(trouble))
     return failed(`After the retry the page says "${lineWith(pass.screen!, trouble)}".`);

@@ -1,0 +1,57 @@
+import { constants } from 'node:os';
+import { fileURLToPath } from 'node:url';
+import { invoke, OnceoverError, OPERATIONS } from '@onceover/operations';
+import type { Context, Operation, OperationEvent, OperationName } from '@onceover/operations';
+import { eventPrinter } from './render/events.js';
+import { render } from './render/outputs.js';
+import { plain } from './render/style.js';
+
+const BROKEN = 2;
+const examples = fileURLToPath(new URL('../../examples/cases', import.meta.url));
+
+const printJson = (value: unknown): void => console.log(JSON.stringify(value));
+
+/** A command that keeps running prints each result as a line of its own. */
+function printJsonEvent(event: OperationEvent): void {
+  if (event.event === 'result') printJson(event.result);
+  if (event.event === 'watching') process.stderr.write('Watching for changes.\n');
+}
+
+function printError(error: unknown, json: boolean): void {
+  const isKnown = error instanceof OnceoverError;
+  const message = isKnown ? error.message : `Onceover broke: ${error instanceof Error ? error.stack : String(error)}`;
+  if (json) printJson({ error: { code: isKnown ? error.code : 'internal', message } });
+  else console.error(plain(message));
+}
+
+/** Runs one operation for the person at this terminal, prints its output, and ends the process. */
+export async function execute(name: OperationName, input: Record<string, unknown>, json: boolean): Promise<void> {
+  // Exiting runs the runner's clean-up, which a signal's default action would skip.
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const)
+    process.on(signal, () => process.exit(128 + constants.signals[signal]));
+  process.stdout.on('error', () => process.exit(128 + constants.signals.SIGPIPE));
+  process.on('uncaughtException', (error) => {
+    printError(error, json);
+    process.exit(BROKEN);
+  });
+
+  const operation: Operation = OPERATIONS[name];
+  const emit = json ? (input.watch ? printJsonEvent : () => {}) : await eventPrinter();
+  const context: Context = {
+    caller: 'person',
+    cwd: process.cwd(),
+    examples,
+    signal: new AbortController().signal,
+    emit,
+  };
+  try {
+    const output = await invoke(operation, input, context);
+    const text = json ? JSON.stringify(output) : render(name, output);
+    if (text) console.log(text);
+    process.exitCode = operation.exitCode?.(output) ?? 0;
+  } catch (error) {
+    printError(error, json);
+    process.exitCode = BROKEN;
+  }
+  process.stdout.write('', () => process.exit());
+}

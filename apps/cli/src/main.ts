@@ -1,0 +1,57 @@
+import {
+  describeParameters,
+  OPERATIONS,
+  type Operation,
+  type OperationName,
+  type Parameter,
+} from '@onceover/operations';
+import { Command } from 'commander';
+import manifest from '../../../package.json' with { type: 'json' };
+
+const USAGE_ERROR = 2;
+const wantsJson = process.argv.includes('--json');
+
+const kebab = (name: string): string => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+
+function addOption(command: Command, { name, type, description, usual }: Parameter): void {
+  if (type === 'boolean') return void command.option(`--${kebab(name)}`, description);
+  const help = usual === undefined ? description : `${description} (default: ${String(usual)})`;
+  const parse = (typed: string, earlier: unknown): unknown => {
+    if (type === 'array')
+      return [...((earlier as string[] | undefined) ?? []), ...typed.split(',').map((item) => item.trim())];
+    return type === 'number' ? Number(typed) : typed;
+  };
+  command.option(`--${kebab(name)} <${type === 'array' ? 'a,b' : 'value'}>`, help, parse);
+}
+
+function addCommand(program: Command, name: OperationName, operation: Operation): void {
+  const command = name
+    .split('.')
+    .reduce((parent, word) => parent.commands.find((known) => known.name() === word) ?? parent.command(word), program)
+    .description(operation.summary);
+  const { positionals = [] } = operation;
+  for (const parameter of describeParameters(operation)) {
+    const spelled = parameter.name + (parameter.type === 'array' ? '...' : '');
+    if (!positionals.includes(parameter.name)) addOption(command, parameter);
+    else command.argument(parameter.required ? `<${spelled}>` : `[${spelled}]`, parameter.description);
+  }
+  command.option('--json', 'print JSON, and nothing else').action(async () => {
+    const { json, ...options } = command.opts();
+    const input = {
+      ...options,
+      ...Object.fromEntries(positionals.map((field, index) => [field, command.processedArgs[index]])),
+    };
+    const { execute } = await import('./execute.js');
+    await execute(name, input, Boolean(json));
+  });
+}
+
+const program = new Command('onceover')
+  .description(manifest.description)
+  .version(manifest.version)
+  .exitOverride(({ exitCode, message }) => {
+    if (exitCode !== 0 && wantsJson) console.log(JSON.stringify({ error: { code: 'bad_input', message } }));
+    process.exit(exitCode === 0 ? 0 : USAGE_ERROR);
+  });
+for (const [name, operation] of Object.entries(OPERATIONS)) addCommand(program, name as OperationName, operation);
+await program.parseAsync();

@@ -1,0 +1,48 @@
+import type { OperationEvent, ScenarioResult } from '@onceover/operations';
+import { renderRun, scenarioLine, scenarioTitle } from './run.js';
+import { dim, paint, plain } from './style.js';
+
+type Planned = Pick<ScenarioResult, 'fault' | 'write'>;
+
+const learning = (waits: boolean): string =>
+  waits ? 'learning from clean runs, and waiting for changes that land late' : 'learning from clean runs';
+
+function printLasting(event: OperationEvent): void {
+  if (event.event === 'result') console.log(`${renderRun(event.result)}\n`);
+  if (event.event === 'notice') console.log(`${plain(event.text)}\n`);
+  if (event.event === 'watching') console.log(dim(`Watching ${event.paths.join(', ')}. Ctrl-C stops.\n`));
+}
+
+/** In a log, progress is a line for each event, apart from the results. */
+function printPlain(event: OperationEvent): void {
+  if (event.event === 'learning') console.error(plain(`${event.name}: ${learning(event.waits)}`));
+  if (event.event === 'scenario')
+    console.error(
+      plain(`${event.name}: ${event.result.fault} on ${event.result.write.label}: ${event.result.verdict}`),
+    );
+  printLasting(event);
+}
+
+/** On a terminal, progress is drawn in place, and gives way to the result. */
+export async function eventPrinter(): Promise<(event: OperationEvent) => void> {
+  if (!process.stdout.isTTY) return printPlain;
+  const { createLogUpdate } = await import('log-update');
+  const draw = createLogUpdate(process.stdout, { showCursor: true });
+  const lines = new Map<string, string>();
+  const key = ({ fault, write }: Planned): string => `${write.number} ${fault}`;
+  return (event) => {
+    if (event.event === 'learning') {
+      lines.clear();
+      return draw(`${paint('bold', event.name)}: ${dim(`${learning(event.waits)}…`)}`);
+    }
+    if (event.event === 'planned')
+      for (const one of event.scenarios) lines.set(key(one), `  ${dim('…       ')}${scenarioTitle(one)}`);
+    else if (event.event === 'scenario') lines.set(key(event.result), scenarioLine(event.result));
+    else {
+      draw.clear();
+      draw.done();
+      return printLasting(event);
+    }
+    draw([paint('bold', event.name), ...lines.values()].join('\n'));
+  };
+}

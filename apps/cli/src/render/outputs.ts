@@ -1,0 +1,41 @@
+import type { OperationName, OutputOf } from '@onceover/operations';
+import { renderRun } from './run.js';
+import { badge, dim, indent, paint, plain, plural } from './style.js';
+
+const mark = (ok: boolean): string => (ok ? paint('green', 'ok ') : paint('red', 'bad'));
+
+const section = (title: string, lines: string[], empty: string): string =>
+  [paint('bold', title), ...indent(lines.length > 0 ? lines : [dim(empty)], 2)].join('\n');
+
+/** What is left to print when an operation ends. Each run was printed as it finished. */
+const RENDERERS: { [Name in OperationName]: (output: OutputOf<Name>) => string } = {
+  demo: ({ ok, runs }) =>
+    ok
+      ? `That took no assertions, only this case: ${plain(runs[0]!.file!)}\nCopy it beside your own app, and use "onceover run".`
+      : 'The demo did not go as it should. "onceover doctor" checks this machine.',
+  run(output) {
+    if (!('runs' in output)) return '';
+    const passed = output.runs.filter(({ verdict }) => verdict === 'PASS').length;
+    return `${badge(output.verdict)} ${passed} of ${plural(output.runs.length, 'case')} passed`;
+  },
+  validate: ({ cases }) => cases.map(({ file, error }) => plain(error ?? `${file}: valid`)).join('\n'),
+  list: ({ cases, runs }) =>
+    [
+      section(
+        'Cases',
+        cases.map(({ file, error }) => `${mark(!error)} ${plain(error?.split('\n')[0] ?? file)}`),
+        'None here.',
+      ),
+      section(
+        'Latest runs',
+        runs.map((run) => `${run.id}  ${badge(run.verdict, 8)}${dim(run.startedAt)}  ${plain(run.name)}`),
+        'None yet. Try "onceover demo".',
+      ),
+    ].join('\n\n'),
+  report: (run) => renderRun(run, true),
+  schema: (schema) => JSON.stringify(schema, null, 2),
+  doctor: ({ checks }) =>
+    checks.map(({ name, ok, detail }) => `${mark(ok)} ${name.padEnd(9)}${plain(detail)}`).join('\n'),
+};
+
+export const render = (name: OperationName, output: unknown): string => RENDERERS[name](output as never);

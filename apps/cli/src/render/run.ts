@@ -1,0 +1,115 @@
+import { cellText } from '@onceover/operations';
+import type { ControlResult, Finding, Row, RunResult, ScenarioResult } from '@onceover/operations';
+import { badge, dim, indent, paint, plain, plural } from './style.js';
+
+const FAULT_WIDTH = 22;
+const VERDICT_WIDTH = 8;
+
+function rowLine(row: Row): string {
+  const cells = Object.entries(row).map(([column, cell]) => {
+    const text = typeof cell === 'string' ? JSON.stringify(cell) : cellText(cell);
+    return `${column}=${text.length > 48 ? `${text.slice(0, 47)}…` : text}`;
+  });
+  return cells.length > 12 ? `${cells.slice(0, 12).join(' ')} …` : cells.join(' ');
+}
+
+function findingLines({ message, expected = [], found = [] }: Finding, isFull: boolean): string[] {
+  const rows = (label: string, all: Row[]): string[] => all.map((row) => dim(`  ${label} ${rowLine(row)}`));
+  const showsExpected = isFull || found.length <= expected.length;
+  return [plain(message), ...(showsExpected ? rows('clean:', expected) : []), ...rows('found:', found)];
+}
+
+const logLines = (log: string[] = []): string[] =>
+  log.length > 0 ? ["The app's last lines:", ...log.map((line) => dim(`  ${line}`))] : [];
+
+function judgementLines({ findings, notes, reason, log }: ControlResult, isFull: boolean): string[] {
+  // Findings of one scenario mostly share a cause, and the first is the nearest to it.
+  const repairs = [...new Set(findings.map(({ repair }) => repair))].slice(0, isFull ? undefined : 1);
+  return [
+    ...findings.flatMap((finding) => findingLines(finding, isFull)),
+    ...(reason ? [plain(reason)] : []),
+    ...logLines(log),
+    ...repairs.map((repair) => `${paint('cyan', 'Repair:')} ${plain(repair)}`),
+    ...notes.map((note) => dim(`Note: ${note}`)),
+  ];
+}
+
+export const scenarioTitle = ({ fault, write }: Pick<ScenarioResult, 'fault' | 'write'>): string =>
+  `${fault.padEnd(FAULT_WIDTH)}${plain(write.label)}${write.number > 1 ? dim(` (write ${write.number})`) : ''}`;
+
+export const scenarioLine = (scenario: ScenarioResult): string =>
+  `  ${badge(scenario.verdict, VERDICT_WIDTH)}${scenarioTitle(scenario)}`;
+
+function evidenceLines({ timeline, screenshots, readings }: ScenarioResult): string[] {
+  return [
+    ...timeline.map(({ at, actor, text }) => dim(`${String(at).padStart(5)} ms  ${actor} ${text}`)),
+    ...Object.entries(readings).map(([name, text]) => dim(`Read ${name}: ${text}`)),
+    ...screenshots.map(({ name, file }) => dim(`Screenshot (${name}): ${file}`)),
+  ];
+}
+
+/** Scenarios that went wrong in the same way are told once. */
+function scenarioLines(scenarios: ScenarioResult[], isFull: boolean): string[] {
+  if (isFull)
+    return scenarios.flatMap((s) => [
+      scenarioLine(s),
+      ...indent([...evidenceLines(s), ...judgementLines(s, true)], 10),
+    ]);
+  const groups = new Map<string, ScenarioResult[]>();
+  for (const scenario of scenarios) {
+    const { write, verdict, findings, notes, reason } = scenario;
+    const key = JSON.stringify([
+      write,
+      verdict,
+      findings.map(({ message }) => message),
+      findings[0]?.defect,
+      notes,
+      reason,
+    ]);
+    groups.set(key, [...(groups.get(key) ?? []), scenario]);
+  }
+  return [...groups.values()].flatMap((group) => [
+    ...group.map(scenarioLine),
+    ...indent(judgementLines(group[0]!, false), 10),
+  ]);
+}
+
+function contextLines(run: RunResult, isFull: boolean): string[] {
+  const trusted = run.stores.filter(({ trustsApp }) => trustsApp).map(({ name }) => name);
+  const ignored = run.ignored.map(({ what, why }) => (isFull ? `${what} (${why})` : what));
+  const lists: [string, string[]][] = [
+    [
+      'Left out of the comparison',
+      isFull || ignored.length <= 8 ? ignored : [...ignored.slice(0, 8), `and ${ignored.length - 8} more`],
+    ],
+    ['Read over HTTP, so trusting the app', trusted],
+    ['Blocked hosts', run.blockedHosts],
+  ];
+  return lists.filter(([, items]) => items.length > 0).map(([title, items]) => dim(`${title}: ${items.join(', ')}`));
+}
+
+function notApplicableLines({ notApplicable }: RunResult): string[] {
+  const reasons = new Map<string, string[]>();
+  for (const { fault, write, reason } of notApplicable)
+    reasons.set(`on ${write}: ${reason}`, [...(reasons.get(`on ${write}: ${reason}`) ?? []), fault]);
+  return [...reasons].map(([reason, faults]) =>
+    dim(`  ${'n/a'.padEnd(VERDICT_WIDTH)}${[...new Set(faults)].join(', ')} ${reason}`),
+  );
+}
+
+export function renderRun(run: RunResult, isFull = false): string {
+  const failed = run.scenarios.filter(({ verdict }) => verdict === 'FAIL').length;
+  const tally = run.scenarios.length > 0 ? `${failed} of ${plural(run.scenarios.length, 'scenario')} failed, ` : '';
+  const control = [
+    `  ${badge(run.control.verdict, VERDICT_WIDTH)}${'control'.padEnd(FAULT_WIDTH)}the action twice, on purpose`,
+    ...indent(judgementLines(run.control, isFull), 10),
+  ];
+  return [
+    paint('bold', run.name) + (run.effect.length > 0 ? plain(`: one action ${run.effect.join(', ')}`) : ''),
+    ...scenarioLines(run.scenarios, isFull),
+    ...notApplicableLines(run),
+    ...(run.effect.length > 0 ? control : []),
+    ...indent([...(run.reason ? [plain(run.reason), ...logLines(run.log)] : []), ...contextLines(run, isFull)], 2),
+    `${badge(run.verdict)} ${dim(`${tally}${(run.durationMs / 1000).toFixed(1)}s. ${isFull ? `Run ${run.id}, ${run.startedAt}` : `Details: onceover report ${run.id}`}`)}`,
+  ].join('\n');
+}

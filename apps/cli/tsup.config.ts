@@ -1,0 +1,21 @@
+import { defineConfig } from 'tsup';
+
+/** One bundle, split so that a command loads only its own code. The libraries are inlined from source. */
+export default defineConfig({
+  entry: ['src/main.ts'],
+  format: 'esm',
+  target: 'node20',
+  tsconfig: '../../tsconfig.base.json',
+  splitting: true,
+  noExternal: [/^(?!better-sqlite3$|playwright-core$|pg-native$)/],
+  external: ['better-sqlite3', 'playwright-core', 'pg-native'],
+  removeNodeProtocol: false,
+  clean: true,
+  silent: true,
+  banner: {
+    js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
+  },
+  esbuildOptions(options) {
+    options.conditions = ['@onceover/source'];
+  },
+});

@@ -1,0 +1,7 @@
+app:
+  start: node ../dist/checkout.js
+  env: { DB: '{data}/checkout.db', VARIANT: broken }
+state:
+  - sqlite: '{data}/checkout.db'
+journey:
+  - request: { method: POST, path: /orders, headers: { Idempotency-Key: '{intent}' }, json: { item: tea } }

@@ -1,0 +1,1 @@
+export { RunHistory, type RunSummary } from './run-history.js';

@@ -1,0 +1,91 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { OnceoverError, type Evidence, type RunResult, type Verdict } from '@onceover/contract';
+import { judge } from '@onceover/scorer';
+import type { Kysely } from 'kysely';
+import { openHomeStore, type Tables } from './home-store.js';
+
+export interface RunSummary {
+  id: string;
+  name: string;
+  file: string | null;
+  startedAt: string;
+  verdict: Verdict;
+}
+
+/** Runs and their evidence, kept in a folder that only its owner can read. */
+export class RunHistory {
+  private constructor(
+    readonly home: string,
+    readonly store: Kysely<Tables>,
+  ) {}
+
+  static async open(home: string): Promise<RunHistory> {
+    return new RunHistory(home, await openHomeStore(home));
+  }
+
+  /** Screenshots become files, so that a person can open them. */
+  async #withScreenshotFiles(evidence: Evidence): Promise<Evidence> {
+    const folder = join(this.home, 'screenshots', evidence.id);
+    if (evidence.scenarios.some(({ screenshots }) => screenshots.length > 0))
+      await mkdir(folder, { recursive: true, mode: 0o700 });
+    const scenarios = evidence.scenarios.map(async (scenario) => {
+      const screenshots = scenario.screenshots.map(async ({ name, data = '' }, index) => {
+        const slug = name.replace(/[^\w-]+/g, '-').slice(0, 40);
+        const file = join(folder, `${scenario.write.index + 1}-${scenario.fault}-${index + 1}-${slug}.jpg`);
+        await writeFile(file, data, { encoding: 'base64', mode: 0o600 });
+        return { name, file };
+      });
+      return { ...scenario, screenshots: await Promise.all(screenshots) };
+    });
+    return { ...evidence, scenarios: await Promise.all(scenarios) };
+  }
+
+  /** Judges evidence, and stores both. */
+  async record(gathered: Evidence): Promise<RunResult> {
+    const evidence = await this.#withScreenshotFiles(gathered);
+    const result = judge(evidence);
+    const { id, name, file = null, startedAt, verdict } = result;
+    await this.store
+      .insertInto('runs')
+      .values({
+        id,
+        name,
+        file,
+        started_at: startedAt,
+        verdict,
+        result: JSON.stringify(result),
+        evidence: JSON.stringify(evidence),
+      })
+      .execute();
+    return result;
+  }
+
+  /** Newest first. */
+  recent(limit: number): Promise<RunSummary[]> {
+    return this.store
+      .selectFrom('runs')
+      .select(['id', 'name', 'file', 'started_at as startedAt', 'verdict'])
+      .orderBy('position', 'desc')
+      .limit(limit)
+      .execute();
+  }
+
+  /** A run by the start of its id, or with no id the latest. */
+  async find(id?: string): Promise<{ result: RunResult; evidence: Evidence }> {
+    const runs = this.store.selectFrom('runs').select(['result', 'evidence']);
+    const [run, other] = await (
+      id ? runs.where('id', '>=', id).where('id', '<', `${id}~`).limit(2) : runs.orderBy('position', 'desc').limit(1)
+    ).execute();
+    if (other) throw new OnceoverError('unknown_run', `Several runs begin with "${id}". Give more of the id.`);
+    if (run) return { result: JSON.parse(run.result) as RunResult, evidence: JSON.parse(run.evidence) as Evidence };
+    const message = id
+      ? `No run "${id}" in ${this.home}. "onceover list" shows the ids.`
+      : 'No run yet. Try "onceover demo".';
+    throw new OnceoverError('unknown_run', message);
+  }
+
+  close(): Promise<void> {
+    return this.store.destroy();
+  }
+}

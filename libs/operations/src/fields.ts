@@ -1,0 +1,38 @@
+import { FAULT_NAMES, suggest } from '@onceover/contract';
+import * as v from 'valibot';
+
+/** Input fields that several operations share. */
+
+export const EVERYONE = ['person', 'model', 'page'] as const;
+
+export const text = (description: string): v.GenericSchema<string> =>
+  v.pipe(v.string(), v.nonEmpty('is empty.'), v.description(description));
+
+export const flag = (description: string): v.GenericSchema<boolean | undefined, boolean> =>
+  v.optional(v.pipe(v.boolean(), v.description(description)), false);
+
+export const count = (description: string, usual: number): v.GenericSchema<number | undefined, number> => {
+  const problem = 'expected a whole number from 1.';
+  return v.optional(
+    v.pipe(v.number(problem), v.integer(problem), v.minValue(1, problem), v.description(description)),
+    usual,
+  );
+};
+
+export const casePaths = v.pipe(
+  v.array(v.string()),
+  v.minLength(1, 'name a case file, or a folder of them.'),
+  v.description('case files, or folders to search for them'),
+);
+
+export const faults = v.optional(
+  v.pipe(
+    v.array(
+      v.picklist(
+        FAULT_NAMES,
+        ({ input }) => `"${String(input)}" is not a fault. ${suggest(String(input), FAULT_NAMES)}`,
+      ),
+    ),
+    v.description(`only these faults: ${FAULT_NAMES.join(', ')}`),
+  ),
+);

@@ -1,0 +1,57 @@
+import { OnceoverError, type RunResult } from '@onceover/contract';
+import type { Progress } from '@onceover/runner';
+import * as v from 'valibot';
+
+export type Caller = 'person' | 'model' | 'page';
+
+export type OperationEvent =
+  | Progress
+  | { event: 'result'; result: RunResult }
+  | { event: 'notice'; text: string }
+  | { event: 'watching'; paths: string[] };
+
+/** What a shell gives to every operation. */
+export interface Context {
+  caller: Caller;
+  /** Where relative paths start. */
+  cwd: string;
+  /** The folder of the example cases that ship with the product. */
+  examples: string;
+  signal: AbortSignal;
+  emit(event: OperationEvent): void;
+}
+
+type InputSchema = v.StrictObjectSchema<v.ObjectEntries, undefined>;
+
+export interface Operation<Input extends InputSchema = InputSchema, Output extends v.GenericSchema = v.GenericSchema> {
+  summary: string;
+  input: Input;
+  output: Output;
+  /** The input fields that a command line takes by position. */
+  positionals?: string[];
+  callers: readonly Caller[];
+  /** Whether it starts processes or sends writes. A person who asks for that directly has approved it. */
+  needsApproval: boolean;
+  /** Loads the handler. Nothing heavy is imported until an operation is called. */
+  load(): Promise<{ handle(input: v.InferOutput<Input>, context: Context): Promise<v.InferOutput<Output>> }>;
+  exitCode?(output: v.InferOutput<Output>): number;
+}
+
+export const operation = <Input extends InputSchema, Output extends v.GenericSchema>(
+  declared: Operation<Input, Output>,
+): Operation<Input, Output> => declared;
+
+export async function invoke(declared: Operation, input: unknown, context: Context): Promise<unknown> {
+  if (!declared.callers.includes(context.caller))
+    throw new OnceoverError(
+      'forbidden',
+      `A ${context.caller} may not call this. Ask the user to run it in a terminal.`,
+    );
+  const parsed = v.safeParse(declared.input, input);
+  if (!parsed.success) {
+    const problems = parsed.issues.map(({ path, message }) => `${String(path?.[0].key ?? 'input')}: ${message}`);
+    throw new OnceoverError('bad_input', problems.join('\n'));
+  }
+  const { handle } = await declared.load();
+  return handle(parsed.output, context);
+}

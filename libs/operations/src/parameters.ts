@@ -1,0 +1,25 @@
+import * as v from 'valibot';
+import type { Operation } from './operation.js';
+
+/** One input field of an operation, as a shell needs to know it. */
+export interface Parameter {
+  name: string;
+  /** A valibot type: `string`, `number`, `boolean`, `array` and so on. */
+  type: string;
+  description: string;
+  required: boolean;
+  usual?: unknown;
+}
+
+export function describeParameters({ input }: Operation): Parameter[] {
+  return Object.entries(input.entries).map(([name, schema]) => {
+    const inner = ('wrapped' in schema ? schema.wrapped : schema) as v.GenericSchema;
+    return {
+      name,
+      type: inner.type,
+      description: v.getDescription(inner) ?? '',
+      required: inner === schema,
+      usual: v.getDefault(schema),
+    };
+  });
+}

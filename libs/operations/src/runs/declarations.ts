@@ -1,0 +1,78 @@
+import { EvidenceSchema, EXIT_CODES, RunResultSchema } from '@onceover/contract';
+import * as v from 'valibot';
+import { casePaths, count, EVERYONE, faults, flag, text } from '../fields.js';
+import { operation } from '../operation.js';
+
+const SHARD = /^([1-9]\d*)\/([1-9]\d*)$/;
+const isShard = (typed: string): boolean => Number(SHARD.exec(typed)?.[1]) <= Number(SHARD.exec(typed)?.[2]);
+
+const junit = v.optional(text('also write a JUnit XML report to this file'));
+const Batch = v.object({ verdict: RunResultSchema.entries.verdict, runs: v.array(RunResultSchema) });
+export type Batch = v.InferOutput<typeof Batch>;
+
+const RunInput = v.strictObject({
+  cases: casePaths,
+  faults,
+  junit,
+  shard: v.optional(
+    v.pipe(text('run only share i of n of the cases, as i/n'), v.check(isShard, 'expected i/n, such as 2/4.')),
+  ),
+  watch: flag('run again whenever the case or the app changes'),
+});
+export type RunInput = v.InferOutput<typeof RunInput>;
+
+export const run = operation({
+  summary: 'Break each write of a journey, and judge what the app saved',
+  input: RunInput,
+  output: v.union([RunResultSchema, Batch]),
+  positionals: ['cases'],
+  callers: ['person'],
+  needsApproval: true,
+  load: () => import('./run.js'),
+  exitCode: ({ verdict }) => EXIT_CODES[verdict],
+});
+
+export const demo = operation({
+  summary: 'Catch a duplicate order in an example shop, then pass the repaired shop',
+  input: v.strictObject({}),
+  output: v.object({ ok: v.boolean(), runs: v.array(RunResultSchema) }),
+  callers: ['person'],
+  needsApproval: true,
+  load: () => import('./demo.js'),
+  exitCode: ({ ok }) => (ok ? 0 : 2),
+});
+
+export const report = operation({
+  summary: 'Show a stored run in full',
+  input: v.strictObject({
+    id: v.optional(text("a run's id, or its start (default: the latest run)")),
+    evidence: flag('include the stored evidence in the JSON'),
+    junit,
+  }),
+  output: v.object({ ...RunResultSchema.entries, evidence: v.optional(EvidenceSchema) }),
+  positionals: ['id'],
+  callers: ['person'],
+  needsApproval: false,
+  load: () => import('./report.js'),
+});
+
+export const list = operation({
+  summary: 'List the cases in a folder, and the latest runs',
+  input: v.strictObject({
+    folder: v.optional(text('where to look for cases'), '.'),
+    limit: count('how many runs to show', 10),
+  }),
+  output: v.object({
+    cases: v.array(v.object({ file: v.string(), name: v.optional(v.string()), error: v.optional(v.string()) })),
+    runs: v.array(
+      v.object({
+        ...v.pick(RunResultSchema, ['id', 'name', 'startedAt', 'verdict']).entries,
+        file: v.nullable(v.string()),
+      }),
+    ),
+  }),
+  positionals: ['folder'],
+  callers: EVERYONE,
+  needsApproval: false,
+  load: () => import('./list.js'),
+});

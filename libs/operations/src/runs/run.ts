@@ -1,0 +1,36 @@
+import { resolve } from 'node:path';
+import { worstVerdict, type RunResult } from '@onceover/contract';
+import { BrowserPool } from '@onceover/runner';
+import { expandCases, isFolder } from '../cases/find.js';
+import { writeJunit } from '../formats/junit.js';
+import { withHistory } from '../home.js';
+import type { Context } from '../operation.js';
+import type { Batch, RunInput } from './declarations.js';
+import { runFile } from './run-file.js';
+
+/** Sorted, so that every machine deals the same cases to the same shard. */
+function shardOf(files: string[], shard: string | undefined): string[] {
+  if (!shard) return files;
+  const [share = 1, shares = 1] = shard.split('/').map(Number);
+  return files.toSorted().filter((_, index) => index % shares === share - 1);
+}
+
+export async function handle(input: RunInput, context: Context): Promise<RunResult | Batch> {
+  const { cases, faults, junit, shard, watch } = input;
+  const files = shardOf(await expandCases(cases, context.cwd), shard);
+  const isSingle = cases.length === 1 && !shard && !(await isFolder(resolve(context.cwd, cases[0]!)));
+  const browsers = watch || files.length > 1 ? new BrowserPool() : undefined;
+
+  return withHistory(async (history) => {
+    const runAll = async (): Promise<RunResult | Batch> => {
+      const runs: RunResult[] = [];
+      for (const file of files) runs.push(await runFile(file, { context, history, browsers, faults }));
+      if (junit) await writeJunit(resolve(context.cwd, junit), runs);
+      return isSingle ? runs[0]! : { verdict: worstVerdict(runs.map(({ verdict }) => verdict)), runs };
+    };
+    if (!watch) return runAll();
+    const { runOnChange } = await import('./watch.js');
+    const ownFiles = [history.home, ...(junit ? [resolve(context.cwd, junit)] : [])];
+    return runOnChange({ files, ownFiles, context, run: runAll, prepare: () => browsers!.warm() });
+  }).finally(() => browsers?.close());
+}

@@ -1,0 +1,53 @@
+import * as v from 'valibot';
+import { casePaths, EVERYONE } from './fields.js';
+import { operation } from './operation.js';
+import { demo, list, report, run } from './runs/declarations.js';
+
+const validate = operation({
+  summary: 'Check case files without starting anything',
+  input: v.strictObject({ cases: casePaths }),
+  output: v.object({
+    valid: v.boolean(),
+    cases: v.array(
+      v.object({
+        file: v.string(),
+        valid: v.boolean(),
+        error: v.optional(v.string()),
+        problems: v.array(v.object({ line: v.optional(v.number()), field: v.string(), message: v.string() })),
+      }),
+    ),
+  }),
+  positionals: ['cases'],
+  callers: EVERYONE,
+  needsApproval: false,
+  load: () => import('./cases/validate.js'),
+  exitCode: ({ valid }) => (valid ? 0 : 2),
+});
+
+const schema = operation({
+  summary: 'Print the JSON Schema of a case, for editors',
+  input: v.strictObject({}),
+  output: v.any(),
+  callers: EVERYONE,
+  needsApproval: false,
+  load: () => import('./cases/schema.js'),
+});
+
+const doctor = operation({
+  summary: 'Check that this machine can run cases, and say what to do if not',
+  input: v.strictObject({}),
+  output: v.object({
+    ok: v.boolean(),
+    checks: v.array(v.object({ name: v.string(), ok: v.boolean(), detail: v.string() })),
+  }),
+  callers: EVERYONE,
+  needsApproval: false,
+  load: () => import('./doctor.js'),
+  exitCode: ({ ok }) => (ok ? 0 : 2),
+});
+
+/** Every operation, by name. A dot in a name makes a subcommand. */
+export const OPERATIONS = { demo, run, validate, list, report, schema, doctor };
+
+export type OperationName = keyof typeof OPERATIONS;
+export type OutputOf<Name extends OperationName> = v.InferOutput<(typeof OPERATIONS)[Name]['output']>;

@@ -1,0 +1,95 @@
+import { stripVTControlCharacters } from 'node:util';
+import { messageOf, type Step } from '@onceover/contract';
+import type { Locator } from 'playwright-core';
+import { pollUntil } from '../host/wait.js';
+import { StepFailure } from '../step-failure.js';
+import { anyHolds, conditionsOf } from './conditions.js';
+import type { Tab } from './tab.js';
+
+export type BrowserStep = Exclude<Step, { kind: 'request' | 'pause' | 'screenshot' }>;
+
+const selectorOf = ({ operand }: Step): string | undefined =>
+  typeof operand === 'string' ? operand : (operand as { selector?: string } | null)?.selector;
+
+/** The first match that the user can see. */
+export const targetOf = (tab: Tab, step: Step): Locator =>
+  tab.page.locator(selectorOf(step)!).filter({ visible: true }).first();
+
+async function goto({ page }: Tab, url: string, signal: AbortSignal): Promise<void> {
+  const options = { waitUntil: 'domcontentloaded', signal } as const;
+  const wasThere = page.url() === url;
+  await page.goto(url, options);
+  // Going to the same #fragment loads nothing, and the journey would start on the last one's page.
+  if (wasThere && url.includes('#')) await page.reload(options);
+}
+
+async function act(tab: Tab, step: BrowserStep, signal: AbortSignal): Promise<string | null | void | unknown> {
+  const { page } = tab;
+  switch (step.kind) {
+    case 'goto':
+      return goto(tab, step.operand, signal);
+    case 'reload':
+      return page.reload({ waitUntil: 'domcontentloaded', signal });
+    case 'click':
+      return targetOf(tab, step).click({ signal });
+    case 'check':
+    case 'uncheck':
+      return targetOf(tab, step).setChecked(step.kind === 'check', { signal });
+    case 'fill':
+      return targetOf(tab, step).fill(step.operand.value, { signal });
+    case 'select':
+      return targetOf(tab, step).selectOption(step.operand.value, { signal });
+    case 'press':
+      return targetOf(tab, step).press(step.operand.key, { signal });
+    case 'wait_for_load':
+      return page.waitForLoadState(step.operand, { signal });
+    case 'read':
+      return page.locator(step.operand.selector).first().textContent({ signal });
+    default:
+      if (!(await pollUntil(() => anyHolds(tab, conditionsOf(step)), signal))) throw signal.reason;
+  }
+}
+
+async function whyStuck(tab: Tab, step: BrowserStep): Promise<string> {
+  const where = tab.showsErrorPage ? "on the browser's error page" : `on ${new URL(tab.page.url()).pathname}`;
+  const screen = `The page says: ${(await tab.screen()).slice(0, 2000)}`;
+  if (step.kind === 'goto' || step.kind === 'reload') return 'the page did not load in time';
+  if (conditionsOf(step).length > 0 || step.kind === 'wait_for_load') return `it did not happen ${where}. ${screen}`;
+  const matches = await tab.page.locator(selectorOf(step)!).count();
+  return `${matches ? 'the element is hidden, disabled or covered' : 'the selector matches nothing'} ${where}. ${screen}`;
+}
+
+/** Performs one step whose placeholders are filled in. Gives the text that a `read:` step found. */
+export async function performInBrowser(tab: Tab, step: BrowserStep, signal: AbortSignal): Promise<string | undefined> {
+  try {
+    const result = await act(tab, step, signal);
+    return step.kind === 'read' ? String(result ?? '').trim() : undefined;
+  } catch (error) {
+    if (tab.page.isClosed()) throw error;
+    const [cause] = stripVTControlCharacters(messageOf(error))
+      .replace(/^\w+\.\w+: /, '')
+      .split('\n');
+    throw new StepFailure(signal.aborted ? await whyStuck(tab, step) : cause);
+  }
+}
+
+/** Whether a field still holds what a step put in it. A field that is gone has nothing to type into. */
+export async function stillHolds(tab: Tab, step: Step): Promise<boolean> {
+  const [field] = await targetOf(tab, step).evaluateAll((inputs: (HTMLInputElement & HTMLSelectElement)[]) =>
+    inputs.map((i) => ({ checked: i.checked, texts: [i.value ?? i.innerText, i.selectedOptions?.[0]?.label] })),
+  );
+  if (!field) return true;
+  if (step.kind === 'fill' || step.kind === 'select') return field.texts.includes(step.operand.value);
+  return field.checked === (step.kind === 'check');
+}
+
+/** A selector for a visible control that offers to try again. */
+export async function retryControl(tab: Tab): Promise<string | undefined> {
+  const controls = tab.page
+    .locator('button, a, [role=button]')
+    .filter({ hasText: /retry|again|resend/i, visible: true });
+  const [selector] = await controls.evaluateAll((all) =>
+    all.map((c) => (c.id ? `#${c.id}` : `text=${c.textContent?.trim()}`)),
+  );
+  return selector;
+}

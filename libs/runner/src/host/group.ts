@@ -1,0 +1,77 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import { stripVTControlCharacters } from 'node:util';
+import type { Scratch } from './scratch.js';
+
+const TAIL_CHARACTERS = 8000;
+const TAIL_LINES = 15;
+
+/** The end of what one or more processes printed. */
+export class LogTail {
+  #text = '';
+
+  append(chunk: string): void {
+    const text = this.#text + chunk;
+    // Whole lines only: a line cut in the middle could show the end of a secret without its name.
+    this.#text = text.length > TAIL_CHARACTERS ? text.slice(-TAIL_CHARACTERS).replace(/^.*\n?/, '') : text;
+  }
+
+  get lines(): string[] {
+    return stripVTControlCharacters(this.#text).split(/\r?\n/).filter(Boolean).slice(-TAIL_LINES);
+  }
+}
+
+export interface Launch {
+  argv: string[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  log: LogTail;
+  /** How many more pipes to open after the three standard ones. */
+  extraPipes?: number;
+}
+
+export interface Ending {
+  succeeded: boolean;
+  /** Completes a sentence about the program: "exited with code 1". */
+  text: string;
+}
+
+/** A program and all that it starts, as one process group. */
+export class ProcessGroup {
+  readonly child: ChildProcess;
+  readonly ended: Promise<Ending>;
+  ending: Ending | undefined;
+
+  constructor(scratch: Scratch, { argv: [program = '', ...args], cwd, env, log, extraPipes = 0 }: Launch) {
+    scratch.assertOpen();
+    const pipes = Array<'pipe'>(2 + extraPipes).fill('pipe');
+    const child = spawn(program, args, { cwd, env, detached: true, stdio: ['ignore', ...pipes] });
+    const { pid } = child;
+    this.child = child;
+    if (pid) scratch.adopt(pid);
+    for (const output of [child.stdout, child.stderr])
+      output?.setEncoding('utf8').on('data', (text) => log.append(text));
+    this.kill = async () => {
+      if (pid) scratch.release(pid);
+      await this.ended;
+    };
+    this.ended = new Promise<Ending>((resolve) => {
+      child.once('error', ({ code }: NodeJS.ErrnoException) => {
+        const text = code === 'ENOENT' ? `was not found on PATH or in ${cwd}` : `could not be started (${code})`;
+        resolve({ succeeded: false, text });
+      });
+      child.once('exit', (code, signal) => {
+        if (pid) scratch.release(pid);
+        const ending = { succeeded: code === 0, text: signal ? `was ended by ${signal}` : `exited with code ${code}` };
+        // Its last words may still be in the pipes, unless something outside the group holds those open.
+        const timer = setTimeout(resolve, 100, ending);
+        child.once('close', () => {
+          clearTimeout(timer);
+          resolve(ending);
+        });
+      });
+    }).then((ending) => (this.ending = ending));
+  }
+
+  /** SIGKILL: the app gets no chance to save on its way out, as in a real crash. */
+  readonly kill: () => Promise<void>;
+}

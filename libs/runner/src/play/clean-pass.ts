@@ -1,0 +1,64 @@
+import { isAction, type Checkpoint, type Pass, type Write } from '@onceover/contract';
+import type { Session } from '../session/session.js';
+import { watchLateChanges } from './late.js';
+import { finishPass, walk } from './walk.js';
+
+export interface CleanPass {
+  pass: Pass;
+  /** The page's text after each step that sent a write and the waits that follow it. */
+  screens: Map<number, string>;
+  durationMs: number;
+}
+
+export interface CleanOptions {
+  /** Whether to wait after each write for changes that land late. */
+  waits: boolean;
+  /** For a second action: the first one's writes, and how long a step may take now that it may be refused. */
+  again?: { writes: Write[]; quietMs: number };
+}
+
+/** One fault-free walk, with storage read on both sides of every write. */
+export async function cleanPass(session: Session, { waits, again }: CleanOptions): Promise<CleanPass> {
+  const { wire, user, stores, sanitizer } = session;
+  const checkpoints: Checkpoint[] = [];
+  const late: Pass['late'] = [];
+  const screens = new Map<number, string>();
+  const failures: unknown[] = [];
+  const read = (): ReturnType<typeof stores.changes> =>
+    stores.changes().catch((error: unknown) => (failures.push(error), []));
+  let watchedMs = 0;
+
+  const walked = await walk(session, {
+    writes: again?.writes,
+    async onWrite(_, record, forward) {
+      const before = await read();
+      await forward();
+      checkpoints.push({ exchange: wire.exchanges.indexOf(record), before, after: await read() });
+    },
+    async perform(step) {
+      const sender = wire.writes.at(-1)?.step;
+      if (user.tab && !again && isAction(step) && sender !== undefined && !screens.has(sender))
+        screens.set(sender, sanitizer.screen(await user.tab.screen()));
+      await user.perform(step, again?.quietMs);
+    },
+    async afterWrites() {
+      const last = checkpoints.at(-1);
+      if (!waits || !last) return;
+      const began = performance.now();
+      late.push(...(await watchLateChanges(stores, last.before !== last.after, session.run.testCase.settle)));
+      last.after = await read();
+      watchedMs += performance.now() - began;
+    },
+  });
+  const durationMs = wire.elapsedMs - watchedMs;
+  if (failures.length > 0) throw failures[0];
+  if (!again) {
+    session.app.assertAlive();
+    if (!walked.stopped && wire.writes.length > 0 && (waits || checkpoints.some(({ after }) => after.length > 0)))
+      stores.assertPresent();
+  }
+  const pass = await finishPass(session, walked, { checkpoints, late });
+  const sender = wire.writes.at(-1)?.step;
+  if (sender !== undefined && !screens.has(sender)) screens.set(sender, pass.screen ?? '');
+  return { pass, screens, durationMs };
+}

@@ -1,0 +1,108 @@
+import { OnceoverError, type Delta, type Pass, type References } from '@onceover/contract';
+import { findWrites } from '@onceover/scorer';
+import { sleep } from '../host/wait.js';
+import type { Run } from '../run.js';
+import { SetupError, STEP_MEND, type Session } from '../session/session.js';
+import { cleanPass, type CleanPass } from './clean-pass.js';
+import { watchLateChanges } from './late.js';
+
+/** How long a reference is watched, at least, for a part of the effect that lands after the reply. */
+const LINGER_MS = 300;
+const IDLE_WATCH_MS = 3000;
+
+export interface Taken {
+  references: References;
+  first: CleanPass;
+  log: string[];
+  /** The second reference's state as it is now. Its app is kept running, to show changes that land late. */
+  lookAgain(): Promise<Delta>;
+}
+
+async function within<Result>(session: Session, work: () => Promise<Result>): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    throw new SetupError(session.problemOf(error));
+  }
+}
+
+/** Lets what `before` set going come to rest, so that it is not taken for the journey's doing. */
+export async function restAfterBefore({ run, stores }: Session): Promise<void> {
+  if (run.testCase.before.length === 0) return;
+  await stores.mark();
+  await watchLateChanges(stores, true, run.testCase.settle ?? 1000);
+}
+
+async function once(session: Session, waits: boolean): Promise<CleanPass> {
+  if (waits) await restAfterBefore(session);
+  const clean = await cleanPass(session, { waits });
+  const { stopped } = clean.pass;
+  if (stopped)
+    throw new OnceoverError('step_failed', `The journey fails with no fault. ${stopped.message} ${STEP_MEND}`);
+  return clean;
+}
+
+async function onceAndTwice(run: Run, waits: boolean): Promise<{ first: CleanPass; twice: Pass; log: string[] }> {
+  const session = await run.session();
+  return within(session, async () => {
+    const page = session.user.tab?.page;
+    const startPage = page?.url();
+    const first = await once(session, waits);
+    const log = session.sanitizer.log;
+    const goesByItself = run.testCase.journey.find(({ kind }) => kind !== 'request')?.kind === 'goto';
+    if (startPage?.startsWith('http') && !goesByItself)
+      await session.user.perform({ kind: 'goto', operand: startPage });
+    const writes = findWrites([first.pass, first.pass]);
+    const quietMs = Math.min(run.testCase.timeout, 1500 + 2 * first.durationMs);
+    const twice =
+      writes.length > 0 ? (await cleanPass(session, { waits, again: { writes, quietMs } })).pass : first.pass;
+    await session.close();
+    return { first, twice, log };
+  });
+}
+
+/** What changes when the app is only read from, or for `idleMs` left alone. */
+async function unprompted({ stores, app, sanitizer }: Session, idleMs: number): Promise<Delta> {
+  await stores.mark();
+  await app.probe(AbortSignal.timeout(5000));
+  await sleep(idleMs);
+  return sanitizer.delta(await stores.changes());
+}
+
+async function onceMore(run: Run, waits: boolean): Promise<{ pass: Pass; noise: Delta[] } & Pick<Taken, 'lookAgain'>> {
+  const session = await run.session();
+  return within(session, async () => {
+    const noise = [await unprompted(session, 0)];
+    const { pass } = await once(session, waits);
+    const lingered = sleep(waits ? 0 : LINGER_MS);
+    if (waits) {
+      // Timers and the pages that follow a write change things too, once the effect itself has landed.
+      const reads = session.wire.exchanges.filter(({ method, url }) => method === 'GET' && url.startsWith('/'));
+      await session.stores.mark();
+      for (const path of new Set(reads.map(({ url }) => url)))
+        await session.user
+          .perform({ kind: 'request', operand: { method: 'GET', path, headers: {} }, timeout: 500 })
+          .catch(() => {});
+      await sleep(IDLE_WATCH_MS);
+      noise.push(session.sanitizer.delta(await session.stores.changes()));
+    }
+    const look = async (): Promise<Delta> => {
+      await lingered;
+      const delta = waits ? pass.delta : session.sanitizer.delta(await session.stores.changes());
+      await session.close();
+      return delta;
+    };
+    // With shared data, the next session would show up as late changes.
+    const early = run.isIsolated ? undefined : await look();
+    return { pass, noise, lookAgain: async () => early ?? look() };
+  });
+}
+
+/** The fault-free runs that every scenario is held against. */
+export async function takeReferences(run: Run, waits: boolean): Promise<Taken> {
+  const [second, { first, twice, log }] = run.isIsolated
+    ? await Promise.all([onceMore(run, waits), onceAndTwice(run, waits)])
+    : [await onceMore(run, waits), await onceAndTwice(run, waits)];
+  const references: References = { once: [first.pass, second.pass], twice, unprompted: second.noise };
+  return { references, first, log, lookAgain: second.lookAgain };
+}

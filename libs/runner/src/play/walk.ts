@@ -1,0 +1,92 @@
+import { isAction, type Pass, type Probes, type Step, type Write } from '@onceover/contract';
+import { pollUntil } from '../host/wait.js';
+import type { Session } from '../session/session.js';
+import type { WriteHandler } from '../session/wire.js';
+import { StepFailure } from '../step-failure.js';
+
+/** A page may put off its write, as an autosave does. */
+const WRITE_PATIENCE_MS = 2000;
+
+export interface Route {
+  /** The writes that a clean run sends. Unknown in the first one. */
+  writes?: Write[];
+  onWrite: WriteHandler;
+  /** Performs a step. The default is to do just that. */
+  perform?(step: Step, index: number): Promise<void>;
+  /** Runs after each step during which writes were sent. */
+  afterWrites(): Promise<void>;
+}
+
+export type Walked = Pick<Pass, 'stopped' | 'baselineProbes'>;
+
+async function baselineProbes({ stores }: Session): Promise<Probes> {
+  // An app may make its tables on the first write. A wrong query is reported when it is run again at the end.
+  return stores.probe().catch(() => ({ rows: [], sql: [] }));
+}
+
+/** Walks the journey once, as a new intent, from a new baseline. */
+export async function walk(session: Session, route: Route): Promise<Walked> {
+  const { wire, user, stores } = session;
+  const { journey } = session.run.testCase;
+  await stores.mark();
+  const walked: Walked = { baselineProbes: await baselineProbes(session) };
+  session.newIntent();
+  user.readings = {};
+  let underWay = 0;
+  wire.begin(async (...write) => {
+    underWay++;
+    await route.onWrite(...write).finally(() => underWay--);
+  });
+
+  let settled = 0;
+  const finishWrites = async (): Promise<void> => {
+    if (wire.writes.length === settled) return;
+    await user.patiently(WRITE_PATIENCE_MS, (signal) => pollUntil(() => underWay === 0, signal));
+    settled = wire.writes.length;
+    await route.afterWrites();
+  };
+  const awaitWrites = async (count: number): Promise<void> => {
+    const sent = (): number => wire.writes.filter(({ step }) => step === wire.step).length;
+    if (!user.tab || sent() >= count) return;
+    await pollUntil(() => sent() >= count, WRITE_PATIENCE_MS);
+    await user.settle();
+  };
+
+  for (const [index, step] of journey.entries()) {
+    if (isAction(step)) wire.step = index;
+    try {
+      await (route.perform ? route.perform(step, index) : user.perform(step));
+      if (route.writes && isAction(step)) await awaitWrites(route.writes.filter((w) => w.step === index).length);
+    } catch (error) {
+      if (!(error instanceof StepFailure)) throw error;
+      walked.stopped = { step: index, message: `journey[${index}] ${error.message}` };
+      break;
+    } finally {
+      await finishWrites();
+    }
+  }
+  if (!walked.stopped && wire.writes.length === 0) await awaitWrites(1);
+  await finishWrites();
+  return walked;
+}
+
+/** Reads the state and the screen at the end of a walk, and gives the pass as masked evidence. */
+export async function finishPass(
+  session: Session,
+  walked: Walked,
+  seen: Pick<Pass, 'checkpoints' | 'late'>,
+): Promise<Pass> {
+  const { wire, user, stores, sanitizer } = session;
+  const screen = await user.tab?.screen();
+  const delta = await stores.changes();
+  const probes = await stores.probe();
+  return sanitizer.pass({
+    ...walked,
+    ...seen,
+    exchanges: wire.exchanges,
+    delta,
+    probes,
+    screen,
+    readings: user.readings,
+  });
+}

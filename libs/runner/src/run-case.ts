@@ -1,0 +1,110 @@
+import { randomBytes } from 'node:crypto';
+import { EVIDENCE_VERSION, FAULT_NAMES, loadCase, parseCase } from '@onceover/contract';
+import type { Case, CaseInput, Evidence, Expectations, FaultName, Problem, RunResult } from '@onceover/contract';
+import { faultNamed } from '@onceover/faults';
+import type { Redactor } from '@onceover/redact';
+import { judge } from '@onceover/scorer';
+import { BrowserPool } from './browser/pool.js';
+import { gather, type Gathered } from './gather.js';
+import type { Progress } from './progress.js';
+import { Run } from './run.js';
+import { redactorFor } from './session/sanitizer.js';
+import { problemOf } from './session/session.js';
+import { labelStores } from './session/stores.js';
+
+export interface RunOptions {
+  /** In place of the case's own `faults:`. */
+  faults?: FaultName[];
+  /** A browser to share between runs. Without one, the run starts its own if it needs one, and ends it. */
+  browsers?: BrowserPool;
+  /** Ends the run at once: it then rejects with the signal's reason. */
+  signal?: AbortSignal;
+  onProgress?(progress: Progress): void;
+}
+
+const newRunId = (): string => randomBytes(6).toString('hex');
+
+/** Stored rows are masked, so the values that they are expected to hold must be too. */
+function maskedExpectations(expect: Expectations, redactor: Redactor): Expectations {
+  const masked = <Value>(name: string, value: Value): Value | string =>
+    typeof value === 'string' ? redactor.field(name, value) : value;
+  return {
+    ...expect,
+    rows: expect.rows.map((rows) => ({
+      ...rows,
+      where: masked('where', rows.where),
+      fields: rows.fields && Object.fromEntries(Object.entries(rows.fields).map(([k, value]) => [k, masked(k, value)])),
+    })),
+    sql: expect.sql.map((sql) => ({ ...sql, query: masked('query', sql.query), equals: masked('equals', sql.equals) })),
+  };
+}
+
+/** Runs a case and gives what was seen, masked and ready to store or judge. */
+export async function gatherEvidence(testCase: Case, options: RunOptions = {}): Promise<Evidence> {
+  const { signal, browsers, onProgress } = options;
+  signal?.throwIfAborted();
+  const began = new Date();
+  const run = new Run(testCase, browsers ?? new BrowserPool(), !browsers);
+  const redactor = redactorFor(testCase, run.secretKey);
+  const { name, file, repeat, ignore, expect, app } = testCase;
+  const header = {
+    case: { name, file, repeat, ignore, expect: maskedExpectations(expect, redactor) },
+    startedAt: began.toISOString(),
+    freshData: run.isIsolated || app.reset !== undefined,
+  };
+  const chosen = options.faults ?? testCase.faults ?? FAULT_NAMES;
+  const faults = FAULT_NAMES.filter((fault) => chosen.includes(fault)).map(faultNamed);
+
+  let onAbort = (): void => {};
+  const aborted = new Promise<never>((_, reject) => (onAbort = () => reject(signal!.reason)));
+  signal?.addEventListener('abort', onAbort);
+  let gathered: Gathered & Pick<Evidence, 'problem'>;
+  try {
+    const report = (progress: Progress): void => void (signal?.aborted || onProgress?.(progress));
+    gathered = await Promise.race([gather({ run, faults, header, report }), aborted]);
+  } catch (error) {
+    signal?.throwIfAborted();
+    gathered = { scenarios: [], log: [], problem: problemOf(error, { text: (text) => redactor.text(text), log: [] }) };
+  } finally {
+    signal?.removeEventListener('abort', onAbort);
+    await run.close();
+  }
+  return {
+    version: EVIDENCE_VERSION,
+    id: newRunId(),
+    ...header,
+    durationMs: Date.now() - began.getTime(),
+    stores: labelStores(testCase),
+    blockedHosts: [...run.blockedHosts].sort(),
+    ...gathered,
+  };
+}
+
+/**
+ * Runs a case and judges it. `source` is a case file, or a case as an object whose relative paths start at `folder`.
+ * It rejects only for an invalid case or an aborted run: every other problem is an ERROR verdict.
+ */
+export async function runCase(
+  source: string | CaseInput,
+  options: RunOptions & { folder?: string } = {},
+): Promise<RunResult> {
+  const testCase = typeof source === 'string' ? await loadCase(source) : parseCase(source, options);
+  return judge(await gatherEvidence(testCase, options));
+}
+
+/** The evidence of a run that could not begin, as with a file that is no valid case. */
+export function unstartedEvidence(about: { name: string; file?: string }, { code, message }: Problem): Evidence {
+  return {
+    version: EVIDENCE_VERSION,
+    id: newRunId(),
+    case: { ...about, ignore: [] },
+    startedAt: new Date().toISOString(),
+    durationMs: 0,
+    freshData: false,
+    problem: { code, message },
+    stores: [],
+    scenarios: [],
+    blockedHosts: [],
+    log: [],
+  };
+}

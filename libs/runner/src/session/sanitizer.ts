@@ -1,0 +1,134 @@
+import {
+  allSteps,
+  headerOf,
+  type Case,
+  type Delta,
+  type Exchange,
+  type Pass,
+  type Probes,
+  type Row,
+} from '@onceover/contract';
+import { createRedactor, isSecretName, type Redactor } from '@onceover/redact';
+import type { Site } from '../app/site.js';
+
+const MAX_SCREEN = 20_000;
+const MAX_MESSAGE = 400;
+
+export function redactorFor(testCase: Case, key: Uint8Array): Redactor {
+  const typed = allSteps(testCase).flatMap((step) =>
+    step.kind === 'fill' && step.operand.selector.split(/[^\w-]+/).some(isSecretName) ? [step.operand.value] : [],
+  );
+  const variables = Object.entries(testCase.app.env).flatMap(([name, value]) => (isSecretName(name) ? [value] : []));
+  return createRedactor({ key, secrets: [...typed, ...variables], keep: /^\{intent\}$/ });
+}
+
+/**
+ * Turns what one session saw into evidence: placeholders stand where its own port, folder and intents were, so that
+ * sessions compare, and secrets are masked, so that it can be stored.
+ */
+export class Sanitizer {
+  readonly #intents: string[] = [];
+  readonly #deltas = new WeakMap<Delta, Delta>();
+
+  constructor(
+    readonly site: Site,
+    readonly redactor: Redactor,
+  ) {}
+
+  addIntent(intent: string): void {
+    this.#intents.push(intent);
+  }
+
+  #plain(text: string): string {
+    const { data, port, values } = this.site;
+    for (const secret of values.secrets) this.redactor.learn(secret);
+    values.secrets.clear();
+    const general = text
+      .replaceAll(data, '{data}')
+      .replace(/(?<=[\w\]]:)\d+/g, (digits) => (digits === `${port}` ? '{port}' : digits));
+    return this.#intents.reduce((result, intent) => result.replaceAll(intent, '{intent}'), general);
+  }
+
+  text(text: string): string {
+    return this.redactor.text(this.#plain(text));
+  }
+
+  /** One short line. It is cut only once it is masked, so that no half of a secret is left unrecognised. */
+  message(text: string): string {
+    const line = this.redactor.body(this.text(text)).replace(/\s+/g, ' ').trim();
+    return line.length > MAX_MESSAGE ? `${line.slice(0, MAX_MESSAGE)}…` : line;
+  }
+
+  screen(text: string): string {
+    return this.text(text).slice(0, MAX_SCREEN);
+  }
+
+  get log(): string[] {
+    return this.text(this.site.log.lines.join('\n')).split('\n').filter(Boolean);
+  }
+
+  #row = (row: Row): Row =>
+    Object.fromEntries(
+      Object.entries(row).map(([column, cell]) => [
+        column,
+        typeof cell === 'string' ? this.redactor.field(column, this.#plain(cell)) : cell,
+      ]),
+    );
+
+  #delta(delta: Delta): Delta {
+    return delta.map(({ added, removed, changed, ...table }) => ({
+      ...table,
+      added: added.map(this.#row),
+      removed: removed.map(this.#row),
+      changed: changed.map(({ before, after }) => ({ before: this.#row(before), after: this.#row(after) })),
+    }));
+  }
+
+  delta(delta: Delta): Delta {
+    if (!this.#deltas.has(delta)) {
+      // The first pass teaches the redactor this delta's secrets, and the second finds them under other names.
+      this.#delta(delta);
+      this.#deltas.set(delta, this.#delta(delta));
+    }
+    return this.#deltas.get(delta)!;
+  }
+
+  #message<Message extends Pick<Exchange, 'headers' | 'body'>>(message: Message): Message {
+    const headers = this.redactor.headers(message.headers.map(([name, value]) => [name, this.#plain(value)]));
+    const body = this.redactor.body(this.#plain(message.body), headerOf(message.headers, 'content-type'));
+    return { ...message, headers, body };
+  }
+
+  /** A request as the clean runs' routes know it. */
+  address({ method, url, step }: Exchange): Pick<Exchange, 'method' | 'url' | 'step'> {
+    return { method, step, url: this.redactor.url(this.#plain(url)) };
+  }
+
+  exchange = (exchange: Exchange): Exchange => ({
+    ...this.#message(exchange),
+    ...this.address(exchange),
+    ...(exchange.reply && { reply: this.#message(exchange.reply) }),
+  });
+
+  #probes({ rows, sql }: Probes): Probes {
+    return { rows: rows.map((all) => all.map(this.#row)), sql: sql.map((all) => all.map(this.#row)) };
+  }
+
+  pass(pass: Pass): Pass {
+    pass.exchanges.forEach(this.exchange);
+    const delta = this.delta(pass.delta);
+    return {
+      exchanges: pass.exchanges.map(this.exchange),
+      checkpoints: pass.checkpoints.map((c) => ({ ...c, before: this.delta(c.before), after: this.delta(c.after) })),
+      delta,
+      late: pass.late,
+      stopped: pass.stopped && { ...pass.stopped, message: this.message(pass.stopped.message) },
+      screen: pass.screen === undefined ? undefined : this.screen(pass.screen),
+      readings: Object.fromEntries(
+        Object.entries(pass.readings).map(([k, text]) => [k, this.redactor.field(k, this.screen(text))]),
+      ),
+      baselineProbes: this.#probes(pass.baselineProbes),
+      probes: this.#probes(pass.probes),
+    };
+  }
+}

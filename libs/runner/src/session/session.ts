@@ -1,0 +1,139 @@
+import { randomUUID } from 'node:crypto';
+import { messageOf, OnceoverError, type Problem } from '@onceover/contract';
+import { App } from '../app/app.js';
+import { AppError, Site } from '../app/site.js';
+import type { Lane } from '../browser/pool.js';
+import { reservePort } from '../host/ports.js';
+import type { Run } from '../run.js';
+import { StepFailure } from '../step-failure.js';
+import { redactorFor, Sanitizer } from './sanitizer.js';
+import { Stores } from './stores.js';
+import { User } from './user.js';
+import type { Wire } from './wire.js';
+
+/** A problem whose text is already masked. */
+export class SetupError extends Error {
+  constructor(readonly problem: Problem) {
+    super(problem.message);
+  }
+}
+
+export function problemOf(error: unknown, sanitizer: Pick<Sanitizer, 'text' | 'log'>): Problem {
+  if (error instanceof SetupError) return error.problem;
+  const code = error instanceof OnceoverError ? error.code : 'internal';
+  return { code, message: sanitizer.text(messageOf(error)), log: sanitizer.log };
+}
+
+export const STEP_MEND = 'Mend the step, or raise its timeout: if the app is only slow.';
+
+/** One app on fresh data, with one user who has done the `before` steps. */
+export class Session {
+  app!: App;
+  user!: User;
+  wire!: Wire;
+  stores!: Stores;
+  sanitizer!: Sanitizer;
+  readonly #closers: (() => unknown)[] = [];
+  #isClosed = false;
+
+  /** Resolves once the app's process has been asked for, which is all that must precede loading Playwright. */
+  readonly launched: Promise<void>;
+  readonly ready: Promise<this>;
+
+  constructor(readonly run: Run) {
+    let onLaunched!: () => void;
+    this.launched = new Promise((resolve) => (onLaunched = resolve));
+    this.ready = this.#open(onLaunched).then(
+      () => this,
+      (error: unknown) => {
+        onLaunched();
+        throw new SetupError(this.problemOf(error));
+      },
+    );
+    // A session opened ahead of time may never be asked for.
+    this.ready.catch(() => {});
+  }
+
+  problemOf(error: unknown): Problem {
+    const { testCase, secretKey } = this.run;
+    // A setup command that ran once for all sessions has a site, and a log, of its own.
+    const isOthers = error instanceof AppError && error.site !== this.app?.site;
+    const sanitizer = isOthers ? new Sanitizer(error.site, redactorFor(testCase, secretKey)) : this.sanitizer;
+    return problemOf(error, sanitizer ?? { text: String, log: [] });
+  }
+
+  #onClose(close: () => unknown): void {
+    if (!this.#isClosed) return void this.#closers.push(close);
+    close();
+    throw new Error('The session has ended.');
+  }
+
+  async #port(): Promise<number> {
+    const { port, url } = this.run.testCase.app;
+    if (url) return Number(new URL(url).port || 80);
+    if (port) return port;
+    const reservation = await reservePort();
+    this.#onClose(reservation.release);
+    return reservation.port;
+  }
+
+  async #startApp(onLaunched: () => void): Promise<void> {
+    const { testCase, scratch, secretKey } = this.run;
+    const site = new Site(testCase, scratch, await this.#port());
+    this.sanitizer = new Sanitizer(site, redactorFor(testCase, secretKey));
+    const app = (this.app = new App(site));
+    const seeding = this.run.seed(site);
+    if (testCase.app.setup.length > 0) setTimeout(onLaunched, 5);
+    await seeding;
+    this.#onClose(() => app.kill());
+    await this.run.whenCpuAllows(() => {
+      const starting = app.start();
+      onLaunched();
+      return starting;
+    });
+    await app.reset();
+  }
+
+  async #openLane(): Promise<Lane> {
+    const lane = await this.run.openLane();
+    this.#onClose(() => Promise.all([lane.wire.close(), this.run.retire(lane)]));
+    return lane;
+  }
+
+  async #open(onLaunched: () => void): Promise<void> {
+    const { testCase, blockedHosts } = this.run;
+    const [, lane] = await Promise.all([this.#startApp(onLaunched), this.#openLane()]);
+    const { app } = this;
+    this.wire = lane.wire;
+    this.wire.connect({ origin: app.origin, allowHosts: testCase.allow_hosts, onBlocked: (h) => blockedHosts.add(h) });
+    this.user = new User(app, lane);
+    app.site.values.set('url', app.origin);
+    this.stores = new Stores(app, this.user.http.cookies);
+    this.#onClose(() => this.stores.close());
+
+    this.newIntent();
+    for (const [index, step] of testCase.before.entries()) {
+      await this.user.perform(step).catch((error: unknown) => {
+        if (!(error instanceof StepFailure)) throw error;
+        this.wire.exchanges.forEach(this.sanitizer.exchange);
+        throw new OnceoverError(
+          'step_failed',
+          `before[${index}] ${this.sanitizer.message(error.message)} ${STEP_MEND}`,
+        );
+      });
+    }
+    // These are not kept, but they teach the redactor the passwords and tokens of the sign-in.
+    this.wire.exchanges.forEach(this.sanitizer.exchange);
+  }
+
+  newIntent(): void {
+    const intent = randomUUID();
+    this.app.site.values.set('intent', intent);
+    this.sanitizer.addIntent(intent);
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await Promise.allSettled(this.#closers.splice(0).map(async (close) => close()));
+  }
+}
