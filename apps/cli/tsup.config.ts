@@ -7,6 +7,7 @@ export default defineConfig({
   target: 'node20',
   tsconfig: '../../tsconfig.base.json',
   splitting: true,
+  minifyWhitespace: true,
   noExternal: [/^(?!better-sqlite3$|playwright-core$|pg-native$)/],
   external: ['better-sqlite3', 'playwright-core', 'pg-native'],
   removeNodeProtocol: false,

@@ -66,7 +66,7 @@ export async function gather(
   if (whyUntestable(profile, { ...header, blockedHosts: [] })) return { references, scenarios: [], log };
 
   // A queue that has two jobs takes twice as long over the second.
-  const settleMs = settle ?? (waits ? 2 * profile.lagMs + 250 : 0);
+  const settleMs = settle ?? (profile.lagMs > 0 ? 2 * profile.lagMs + 250 : 0);
   const scenarios = await playAll(gathering, { profile, clean: first, settleMs });
   if (profile.differs(references.once[1].delta, await lookAgain())) return gather(gathering, true);
   return { references, scenarios, log };

@@ -1,7 +1,7 @@
-import { toJsonSchema } from '@valibot/to-json-schema';
 import { CaseSchema } from './schema.js';
 
 /** The case format as JSON Schema, for editors. Rules that span fields are checked by `loadCase` alone. */
-export function caseJsonSchema(): object {
+export async function caseJsonSchema(): Promise<object> {
+  const { toJsonSchema } = await import('@valibot/to-json-schema');
   return { ...toJsonSchema(CaseSchema, { typeMode: 'input', errorMode: 'ignore' }), title: 'Onceover case' };
 }

@@ -3,7 +3,7 @@ import { basename, dirname, extname, resolve } from 'node:path';
 import * as v from 'valibot';
 import { messageOf } from '../errors.js';
 import { CaseError } from './case-error.js';
-import { readDocument, type CaseDocument } from './document.js';
+import type { CaseDocument } from './document.js';
 import { CaseSchema, type Case } from './schema.js';
 
 const MAX_CASE_BYTES = 1024 * 1024;
@@ -52,6 +52,8 @@ async function readText(file: string): Promise<string> {
 
 /** Reads and validates a YAML or JSON case. Throws a `CaseError` that gives each problem's line, field and mend. */
 export async function loadCase(file: string): Promise<Case> {
+  // The YAML parser is the slowest thing here to import, and callers of the schemas alone do not need it.
+  const { readDocument } = await import('./document.js');
   const valid = validate(readDocument(await readText(file), file), file);
   const path = resolve(file);
   return { ...valid, name: valid.name ?? basename(file, extname(file)), folder: dirname(path), file: path };

@@ -1,3 +1,3 @@
 import { caseJsonSchema } from '@onceover/contract';
 
-export const handle = async (): Promise<object> => caseJsonSchema();
+export const handle = (): Promise<object> => caseJsonSchema();

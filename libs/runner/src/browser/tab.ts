@@ -1,6 +1,6 @@
 import { isWriteMethod } from '@onceover/contract';
-import type { Browser, Page, Request } from 'playwright-core';
-import { pollUntil } from '../host/wait.js';
+import type { Browser, CDPSession, Page, Request } from 'playwright-core';
+import { pollUntil, sleep } from '../host/wait.js';
 import { runNextTimer, TRACK_TIMERS, YIELD_TO_PAGE } from './timers.js';
 
 /** A read that takes longer is taken for a long poll or a stream, which never ends. */
@@ -16,6 +16,7 @@ export class Tab {
   dialogs: string[] = [];
   /** Each request under way, and the time until which it is waited for. */
   readonly #underWay = new Map<Request, number>();
+  #devtools: Promise<CDPSession> | undefined;
   #begun = 0;
   #failedNavigation = false;
 
@@ -108,8 +109,15 @@ export class Tab {
 
   /** A base64 JPEG. A picture is only illustration, so a page that cannot give one is no error. */
   async screenshot(): Promise<string | undefined> {
-    const picture = this.page.screenshot({ type: 'jpeg', quality: 70, caret: 'initial', timeout: 3000 });
-    return (await picture.catch(() => undefined))?.toString('base64');
+    // Playwright's own screenshot makes several more round trips, to settle fonts and hide the caret.
+    this.#devtools ??= this.page.context().newCDPSession(this.page);
+    const picture = this.#devtools
+      .then((session) =>
+        session.send('Page.captureScreenshot', { format: 'jpeg', quality: 70, optimizeForSpeed: true }),
+      )
+      .then(({ data }) => data)
+      .catch(() => undefined);
+    return Promise.race([picture, sleep(3000, undefined, { ref: false })]);
   }
 
   async close(): Promise<void> {

@@ -1,4 +1,4 @@
-import { isAction, type Checkpoint, type Pass, type Write } from '@onceover/contract';
+import { isAction, type Checkpoint, type Delta, type Pass, type Write } from '@onceover/contract';
 import type { Session } from '../session/session.js';
 import { watchLateChanges } from './late.js';
 import { finishPass, walk } from './walk.js';
@@ -27,13 +27,26 @@ export async function cleanPass(session: Session, { waits, again }: CleanOptions
   const read = (): ReturnType<typeof stores.changes> =>
     stores.changes().catch((error: unknown) => (failures.push(error), []));
   let watchedMs = 0;
+  const watchAfter = async (checkpoint: Checkpoint, isQueued: boolean): Promise<void> => {
+    const began = performance.now();
+    const isDue = isQueued || checkpoint.before === checkpoint.after;
+    late.push(...(await watchLateChanges(stores, isDue, session.run.testCase.settle)));
+    checkpoint.after = await read();
+    watchedMs += performance.now() - began;
+  };
 
   const walked = await walk(session, {
     writes: again?.writes,
     async onWrite(_, record, forward) {
-      const before = await read();
-      await forward();
-      checkpoints.push({ exchange: wire.exchanges.indexOf(record), before, after: await read() });
+      const checkpoint = { exchange: wire.exchanges.indexOf(record), before: await read(), after: [] as Delta };
+      const finishing = forward().then(async () => {
+        checkpoint.after = await read();
+        if (waits) await watchAfter(checkpoint, record.reply?.status === 202).catch((error) => failures.push(error));
+        checkpoints.push(checkpoint);
+      });
+      // What changes while the client's next requests are held back is this write's doing, and not theirs.
+      if (waits) wire.held = finishing;
+      await finishing;
     },
     async perform(step) {
       const sender = wire.writes.at(-1)?.step;
@@ -41,16 +54,8 @@ export async function cleanPass(session: Session, { waits, again }: CleanOptions
         screens.set(sender, sanitizer.screen(await user.tab.screen()));
       await user.perform(step, again?.quietMs);
     },
-    async afterWrites() {
-      const last = checkpoints.at(-1);
-      if (!waits || !last) return;
-      const began = performance.now();
-      late.push(...(await watchLateChanges(stores, last.before !== last.after, session.run.testCase.settle)));
-      last.after = await read();
-      watchedMs += performance.now() - began;
-    },
   });
-  const durationMs = wire.elapsedMs - watchedMs;
+  const durationMs = Math.max(0, wire.elapsedMs - watchedMs);
   if (failures.length > 0) throw failures[0];
   if (!again) {
     session.app.assertAlive();

@@ -4,24 +4,24 @@ import type { Stores } from '../session/stores.js';
 
 const POLL_MS = 25;
 const QUIET_MS = 1000;
-const WATCH_MS = 3000;
+const WATCH_MS = 1500;
 const WATCH_FOR_ANYTHING_MS = 5000;
 
 const byTable = (delta: Delta): Map<string, string> => new Map(delta.map((t) => [t.table, JSON.stringify(t)]));
 
 /**
  * Watches storage after a reply, and gives when each table last changed. With no `fixedMs`, it stops once changes have
- * come and gone quiet, and waits longest when the write has saved nothing yet.
+ * come and gone quiet, and waits longest when more is due: nothing was saved yet, or the reply was a 202.
  */
 export async function watchLateChanges(
   stores: Stores,
-  hasSaved: boolean,
+  isDue: boolean,
   fixedMs: number | undefined,
 ): Promise<Pass['late']> {
   const began = performance.now();
   const lastChange = new Map<string, number>();
   let known = await stores.changes();
-  let limit = fixedMs ?? (hasSaved ? WATCH_MS : WATCH_FOR_ANYTHING_MS);
+  let limit = fixedMs ?? (isDue ? WATCH_FOR_ANYTHING_MS : WATCH_MS);
   while (performance.now() - began < limit) {
     await sleep(POLL_MS);
     const present = await stores.changes();

@@ -8,7 +8,7 @@ import { watchLateChanges } from './late.js';
 
 /** How long a reference is watched, at least, for a part of the effect that lands after the reply. */
 const LINGER_MS = 300;
-const IDLE_WATCH_MS = 3000;
+const IDLE_WATCH_MS = 1500;
 
 export interface Taken {
   references: References;
@@ -30,7 +30,7 @@ async function within<Result>(session: Session, work: () => Promise<Result>): Pr
 export async function restAfterBefore({ run, stores }: Session): Promise<void> {
   if (run.testCase.before.length === 0) return;
   await stores.mark();
-  await watchLateChanges(stores, true, run.testCase.settle ?? 1000);
+  await watchLateChanges(stores, false, run.testCase.settle ?? 500);
 }
 
 async function once(session: Session, waits: boolean): Promise<CleanPass> {
@@ -76,15 +76,12 @@ async function onceMore(run: Run, waits: boolean): Promise<{ pass: Pass; noise: 
     const { pass } = await once(session, waits);
     const lingered = sleep(waits ? 0 : LINGER_MS);
     if (waits) {
-      // Timers and the pages that follow a write change things too, once the effect itself has landed.
-      const reads = session.wire.exchanges.filter(({ method, url }) => method === 'GET' && url.startsWith('/'));
-      await session.stores.mark();
-      for (const path of new Set(reads.map(({ url }) => url)))
-        await session.user
-          .perform({ kind: 'request', operand: { method: 'GET', path, headers: {} }, timeout: 500 })
-          .catch(() => {});
-      await sleep(IDLE_WATCH_MS);
-      noise.push(session.sanitizer.delta(await session.stores.changes()));
+      // The effect had landed by the last checkpoint. A table that changed only later was changed by a read or a timer.
+      const landed = new Set(pass.checkpoints.at(-1)?.after.map(({ table }) => table));
+      noise.push(
+        pass.delta.filter(({ table }) => !landed.has(table)),
+        await unprompted(session, IDLE_WATCH_MS),
+      );
     }
     const look = async (): Promise<Delta> => {
       await lingered;

@@ -14,7 +14,7 @@ export interface Route {
   /** Performs a step. The default is to do just that. */
   perform?(step: Step, index: number): Promise<void>;
   /** Runs after each step during which writes were sent. */
-  afterWrites(): Promise<void>;
+  afterWrites?(): Promise<void>;
 }
 
 export type Walked = Pick<Pass, 'stopped' | 'baselineProbes'>;
@@ -43,7 +43,8 @@ export async function walk(session: Session, route: Route): Promise<Walked> {
     if (wire.writes.length === settled) return;
     await user.patiently(WRITE_PATIENCE_MS, (signal) => pollUntil(() => underWay === 0, signal));
     settled = wire.writes.length;
-    await route.afterWrites();
+    await wire.held;
+    await route.afterWrites?.();
   };
   const awaitWrites = async (count: number): Promise<void> => {
     const sent = (): number => wire.writes.filter(({ step }) => step === wire.step).length;

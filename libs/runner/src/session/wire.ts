@@ -44,6 +44,8 @@ export class Wire {
   /** The journey step that new requests are put down to. */
   step = 0;
   onWrite: WriteHandler | undefined;
+  /** New requests wait for this. */
+  held: Promise<unknown> | undefined;
   #settings: WireSettings | undefined;
   #proxy!: RunningProxy;
   #began = performance.now();
@@ -115,6 +117,7 @@ export class Wire {
     this.#unanswered.set(record, performance.now());
     const forward = (): Promise<void> => this.#forward(request, record);
     try {
+      if (this.held) await this.held;
       await (this.onWrite && isOurs && isWriteMethod(method) ? this.onWrite(request, record, forward) : forward());
     } finally {
       this.#unanswered.delete(record);

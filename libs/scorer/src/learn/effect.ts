@@ -1,4 +1,5 @@
 import { groupBy, sameItems } from '../collections.js';
+import { isReceiptTable } from '../state/bookkeeping.js';
 import { editsBetween, stepOf, tableOf, tagged, valueOf } from '../state/values.js';
 import type { Changes, Edit, Entry, Value } from '../state/values.js';
 import type { Ignored } from './noise.js';
@@ -158,6 +159,8 @@ export function learnEffect(runs: CleanRuns, ignored: Ignored): Effect {
     learner.learnEdits(table);
     learner.learnDeliberateColumns(table);
   }
+  // Findings follow this order, and the user's own record should come before the app's notes about it.
+  learner.effect.rows.sort((a, b) => Number(isReceiptTable(a.table)) - Number(isReceiptTable(b.table)));
   return learner.effect;
 }
 
