@@ -28,7 +28,10 @@ export function redactorFor(testCase: Case, key: Uint8Array): Redactor {
  */
 export class Sanitizer {
   readonly #intents: string[] = [];
-  readonly #deltas = new WeakMap<Delta, Delta>();
+  readonly #studied = new WeakSet<Exchange>();
+  #deltas = new WeakMap<Delta, Delta>();
+  /** The requests so far. A password in one of them may be stored under any name. */
+  traffic: () => Exchange[] = () => [];
 
   constructor(
     readonly site: Site,
@@ -50,6 +53,7 @@ export class Sanitizer {
   }
 
   text(text: string): string {
+    this.studyTraffic();
     return this.redactor.text(this.#plain(text));
   }
 
@@ -84,7 +88,17 @@ export class Sanitizer {
     }));
   }
 
+  /** Teaches the redactor the secrets in each request that has ended. */
+  studyTraffic(): void {
+    for (const exchange of this.traffic().filter((one) => one.fate !== 'pending' && !this.#studied.has(one))) {
+      this.#studied.add(exchange);
+      this.exchange(exchange);
+      this.#deltas = new WeakMap();
+    }
+  }
+
   delta(delta: Delta): Delta {
+    this.studyTraffic();
     if (!this.#deltas.has(delta)) {
       // The first pass teaches the redactor this delta's secrets, and the second finds them under other names.
       this.#delta(delta);
@@ -115,7 +129,6 @@ export class Sanitizer {
   }
 
   pass(pass: Pass): Pass {
-    pass.exchanges.forEach(this.exchange);
     const delta = this.delta(pass.delta);
     return {
       exchanges: pass.exchanges.map(this.exchange),

@@ -105,6 +105,7 @@ export class Session {
     const [, lane] = await Promise.all([this.#startApp(onLaunched), this.#openLane()]);
     const { app } = this;
     this.wire = lane.wire;
+    this.sanitizer.traffic = () => lane.wire.exchanges;
     this.wire.connect({ origin: app.origin, allowHosts: testCase.allow_hosts, onBlocked: (h) => blockedHosts.add(h) });
     this.user = new User(app, lane);
     app.site.values.set('url', app.origin);
@@ -115,7 +116,6 @@ export class Session {
     for (const [index, step] of testCase.before.entries()) {
       await this.user.perform(step).catch((error: unknown) => {
         if (!(error instanceof StepFailure)) throw error;
-        this.wire.exchanges.forEach(this.sanitizer.exchange);
         throw new OnceoverError(
           'step_failed',
           `before[${index}] ${this.sanitizer.message(error.message)} ${STEP_MEND}`,
@@ -123,7 +123,7 @@ export class Session {
       });
     }
     // These are not kept, but they teach the redactor the passwords and tokens of the sign-in.
-    this.wire.exchanges.forEach(this.sanitizer.exchange);
+    this.sanitizer.studyTraffic();
   }
 
   newIntent(): void {
