@@ -9,7 +9,9 @@ import { plain } from './render/style.js';
 const BROKEN = 2;
 const examples = fileURLToPath(new URL('../../examples/cases', import.meta.url));
 
-const printJson = (value: unknown): void => console.log(JSON.stringify(value));
+/** JSON leaves some control characters raw, and `plain` writes them as JSON's own escapes. */
+const asJson = (value: unknown): string => plain(JSON.stringify(value));
+const printJson = (value: unknown): void => console.log(asJson(value));
 
 /** A command that keeps running prints each result as a line of its own. */
 function printJsonEvent(event: OperationEvent): void {
@@ -46,7 +48,7 @@ export async function execute(name: OperationName, input: Record<string, unknown
   };
   try {
     const output = await invoke(operation, input, context);
-    const text = json ? JSON.stringify(output) : render(name, output);
+    const text = json ? asJson(output) : render(name, output);
     if (text) console.log(text);
     process.exitCode = operation.exitCode?.(output) ?? 0;
   } catch (error) {

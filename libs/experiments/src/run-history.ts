@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { OnceoverError, type Evidence, type RunResult, type Verdict } from '@onceover/contract';
+import { messageOf, OnceoverError, type Evidence, type RunResult, type Verdict } from '@onceover/contract';
 import { judge } from '@onceover/scorer';
 import type { Kysely } from 'kysely';
 import { openHomeStore, type Tables } from './home-store.js';
@@ -43,7 +43,11 @@ export class RunHistory {
 
   /** Judges evidence, and stores both. */
   async record(gathered: Evidence): Promise<RunResult> {
-    const evidence = await this.#withScreenshotFiles(gathered);
+    const unwritable = (error: unknown): never => {
+      const mend = 'Check that you may write there and that the disk has room. ONCEOVER_HOME chooses the folder.';
+      throw new OnceoverError('unwritable', `Cannot store the run in ${this.home} (${messageOf(error)}). ${mend}`);
+    };
+    const evidence = await this.#withScreenshotFiles(gathered).catch(unwritable);
     const result = judge(evidence);
     const { id, name, file = null, startedAt, verdict } = result;
     await this.store
@@ -57,7 +61,8 @@ export class RunHistory {
         result: JSON.stringify(result),
         evidence: JSON.stringify(evidence),
       })
-      .execute();
+      .execute()
+      .catch(unwritable);
     return result;
   }
 

@@ -33,6 +33,7 @@ export const faults = v.optional(
         ({ input }) => `"${String(input)}" is not a fault. ${suggest(String(input), FAULT_NAMES)}`,
       ),
     ),
+    v.minLength(1, 'name at least one fault.'),
     v.description(`only these faults: ${FAULT_NAMES.join(', ')}`),
   ),
 );

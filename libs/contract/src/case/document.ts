@@ -5,10 +5,13 @@ import { CaseError } from './case-error.js';
 
 const MAX_DEPTH = 64;
 const MAX_ALIASES = 200;
-/** Under these keys a number is a number. Elsewhere `007` and `1.50` are text, and keep their spelling. */
-const VALUE_KEYS = new Set<unknown>(['json', 'expect']);
+/** Under these keys a number is a number. Elsewhere `007`, `1.50` and `True` are text, and keep their spelling. */
+const VALUE_KEYS = new Set<unknown>(['json', 'expect', 'reload']);
 
-const QUOTE_IT = 'Put a value that starts with a brace or bracket, or holds ": ", in quotes.';
+const QUOTE_IT = 'Put a value that starts with a symbol, or holds braces or ": ", in quotes.';
+const STRAY_HASH = "YAML reads an unquoted # as a comment. Put the value in quotes, or a space after a comment's #.";
+/** `#buy` within brackets, where the comment swallows the closing one. */
+const HASH_IN_BRACKETS = /^[^#[{]*[[{][^#]*(?<=[:,[] *)#\w.*[\]}]/;
 const MENDS: Partial<Record<ErrorCode, string>> = {
   TAB_AS_INDENT: 'Indent with spaces.',
   DUPLICATE_KEY: 'Remove one of the two, or start a new step with "- ".',
@@ -16,6 +19,8 @@ const MENDS: Partial<Record<ErrorCode, string>> = {
   BAD_INDENT: 'Line up the items of one level, and close every bracket.',
   MULTIPLE_DOCS: 'Keep one case in each file.',
   UNEXPECTED_TOKEN: QUOTE_IT,
+  BAD_SCALAR_START: QUOTE_IT,
+  TAG_RESOLVE_FAILED: QUOTE_IT,
   BLOCK_AS_IMPLICIT_KEY: QUOTE_IT,
 };
 
@@ -52,9 +57,13 @@ export function readDocument(source: string, file: string): CaseDocument {
   };
   const tooDeep = `is nested more than ${MAX_DEPTH} levels deep. Flatten it.`;
 
-  const [error] = document.errors;
+  const error = document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
   if (error?.code === 'RESOURCE_EXHAUSTION') refuse(tooDeep);
+  const hash =
+    error && source.split('\n', lineAt(error.pos[0])).findIndex((line) => HASH_IN_BRACKETS.test(line.slice(0, 500)));
+  if (hash !== undefined && hash >= 0) refuse(STRAY_HASH, lineCounter.lineStarts[hash]);
   if (error) refuse(`${error.message}. ${MENDS[error.code] ?? 'Mend the syntax on this line.'}`, error.pos[0]);
+  if (!document.contents) refuse('is empty. A case needs app:, state: and journey:.');
 
   visit(document, {
     Collection(_, node, ancestors) {
@@ -63,13 +72,20 @@ export function readDocument(source: string, file: string): CaseDocument {
     },
     Alias(_, node, ancestors) {
       const target = node.resolve(document);
-      if (target && ancestors.includes(target)) refuse('an alias refers to itself. Remove it.', node.range?.[0]);
+      if (!target) refuse(`*${node.source} names no anchor. ${QUOTE_IT}`, node.range?.[0]);
+      else if (ancestors.includes(target)) refuse('an alias refers to itself. Remove it.', node.range?.[0]);
     },
     Scalar(_, node, ancestors) {
-      if (typeof node.value !== 'number' || String(node.value) === node.source) return;
+      const [start = 0, end = 0] = node.range ?? [];
+      if (node.type === 'PLAIN' && typeof node.value === 'string') {
+        // `click: form #buy` would quietly click the form.
+        if (/^[ \t]+#\w/.test(source.slice(end, end + 80))) refuse(STRAY_HASH, start);
+        if (/^\/[/*]\s/.test(node.value) && /\.json$/i.test(file)) refuse('JSON has no comments. Remove it.', start);
+      }
+      if (!['number', 'boolean'].includes(typeof node.value) || String(node.value) === node.source) return;
       const isValue = ancestors.some((pair) => isPair(pair) && isScalar(pair.key) && VALUE_KEYS.has(pair.key.value));
       if (!isValue) node.value = node.source;
-      else if (Math.abs(node.value) > Number.MAX_SAFE_INTEGER || Number.isNaN(node.value))
+      else if (typeof node.value === 'number' && !(Math.abs(node.value) <= Number.MAX_SAFE_INTEGER))
         refuse(`${node.source} would lose digits. Put it in quotes, or send it with body:.`, node.range?.[0]);
     },
   });

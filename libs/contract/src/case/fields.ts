@@ -55,8 +55,11 @@ export function keyed<const Variants extends Record<string, v.GenericSchema>>(
     (issue) => {
       const present = kindsIn(issue.input);
       if (present.length > 1) return `has both ${present.join(' and ')}. Start a new ${noun} with "- " for each.`;
-      const [first] = isMapping(issue.input) ? Object.keys(issue.input) : [];
+      const typed = isMapping(issue.input) ? Object.keys(issue.input) : [];
+      const first = typed.find((key) => suggest(key, kinds).endsWith('?')) ?? typed[0];
       if (first !== undefined) return `unknown ${noun} "${first}". ${suggest(first, kinds)}`;
+      if (typeof issue.input === 'string' && kinds.includes(issue.input))
+        return `has no value. Write "${issue.input}: …".`;
       return expected(`a ${noun} such as "${kinds[0]}: …"`)(issue);
     },
   );
@@ -92,8 +95,11 @@ export function dictionary<Value extends v.GenericSchema>(
 }
 
 function notText(issue: v.BaseIssue<unknown>): string {
-  const mend = issue.input === null ? ' YAML reads an unquoted # as a comment: write "#buy" in quotes.' : '';
-  return expected('text')(issue) + (isMapping(issue.input) ? ' Put text that holds ": " or braces in quotes.' : mend);
+  const mend =
+    issue.input === null
+      ? 'Give it a value. YAML reads an unquoted # as a comment: write "#buy" in quotes.'
+      : 'Put text that holds ": ", braces or brackets in quotes.';
+  return `${expected('text')(issue)} ${mend}`;
 }
 
 /** YAML reads `5000` and `true` as values; where text is wanted, they mean their spelling. */

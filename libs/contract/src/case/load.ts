@@ -7,6 +7,8 @@ import type { CaseDocument } from './document.js';
 import { CaseSchema, type Case } from './schema.js';
 
 const MAX_CASE_BYTES = 1024 * 1024;
+const MAX_ISSUES = 100;
+const NOT_A_LIST = 'expected a mapping, found a list. Write "key: value" lines, with no "- " before them.';
 
 const fieldName = (path: readonly unknown[]): string =>
   path.map((key, index) => (typeof key === 'number' ? `[${key}]` : `${index ? '.' : ''}${String(key)}`)).join('');
@@ -17,14 +19,16 @@ function validate({ value, lineOf }: CaseDocument, file: string): v.InferOutput<
   // A mistyped key also leaves the right one missing: report the cause alone.
   const isCaused = (missing: v.BaseIssue<unknown>): boolean =>
     missing.input === undefined && parsed.issues.some(({ message }) => message.endsWith(`mean ${missing.expected}?`));
-  throw new CaseError(
-    parsed.issues
-      .filter((issue) => !isCaused(issue))
-      .map(({ path = [], message }) => {
-        const keys = path.map(({ key }) => key);
-        return { file, line: lineOf(keys), field: fieldName(keys), message };
-      }),
-  );
+  const problems = parsed.issues
+    .filter((issue) => !isCaused(issue))
+    .slice(0, MAX_ISSUES)
+    .map(({ path = [], message }) => {
+      // Valibot takes a list for a mapping whose keys are 0, 1 and so on.
+      const isList = path.at(-1)?.type === 'object' && Array.isArray(path.at(-1)?.input);
+      const keys = path.slice(0, isList ? -1 : undefined).map(({ key }) => key);
+      return { file, line: lineOf(keys), field: fieldName(keys), message: isList ? NOT_A_LIST : message };
+    });
+  throw new CaseError([...new Map(problems.map((one) => [one.field + one.message, one])).values()]);
 }
 
 /** Validates a case that is already an object. Relative paths in it start at `folder`. */

@@ -17,7 +17,10 @@ function shardOf(files: string[], shard: string | undefined): string[] {
 
 export async function handle(input: RunInput, context: Context): Promise<RunResult | Batch> {
   const { cases, faults, junit, shard, watch } = input;
-  const files = shardOf(await expandCases(cases, context.cwd), shard);
+  const findFiles = async (): Promise<string[]> => shardOf(await expandCases(cases, context.cwd), shard);
+  let files = await findFiles();
+  if (files.length === 0)
+    context.emit({ event: 'notice', text: `Shard ${shard} is empty: there are fewer cases than shards.` });
   const isSingle = cases.length === 1 && !shard && !(await isFolder(resolve(context.cwd, cases[0]!)));
   const browsers = watch || files.length > 1 ? new BrowserPool() : undefined;
 
@@ -31,6 +34,17 @@ export async function handle(input: RunInput, context: Context): Promise<RunResu
     if (!watch) return runAll();
     const { runOnChange } = await import('./watch.js');
     const ownFiles = [history.home, ...(junit ? [resolve(context.cwd, junit)] : [])];
-    return runOnChange({ files, ownFiles, context, run: runAll, prepare: () => browsers!.warm() });
+    return runOnChange({
+      named: cases.map((path) => resolve(context.cwd, path)),
+      files: () => files,
+      ownFiles,
+      context,
+      async run() {
+        // A folder may gain and lose cases. If it loses them all, the last ones are reported as missing.
+        files = await findFiles().catch(() => files);
+        await runAll();
+      },
+      prepare: () => browsers!.warm(),
+    });
   }).finally(() => browsers?.close());
 }

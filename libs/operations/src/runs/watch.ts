@@ -1,5 +1,6 @@
 import { EventEmitter, once } from 'node:events';
-import { statSync } from 'node:fs';
+import { fstatSync, type Stats } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CaseError } from '@onceover/contract';
@@ -12,9 +13,13 @@ const NOT_SOURCE =
   /^(node_modules|__pycache__|\.(git|nx|next|cache|venv)|venv)$|\.(log|pyc|swp|db|sqlite3?)$|-(wal|shm|journal)$|~$/;
 /** An editor's save is several events. */
 const SAVE_MS = 15;
+/** How long the last events of an app's own writes may take to arrive. */
+const TRAILING_MS = 150;
 
 export interface Watched {
-  files: string[];
+  /** The files and folders that the user named. */
+  named: string[];
+  files(): string[];
   /** What Onceover itself writes. */
   ownFiles: string[];
   context: Context;
@@ -28,42 +33,61 @@ async function sourcesOf(file: string): Promise<string[]> {
   const loaded = await tryLoad(file);
   if (loaded instanceof CaseError) return [resolve(file)];
   const cwd = resolve(loaded.folder, loaded.app.cwd);
-  const isFile = (path: string): boolean =>
-    path.length < 255 && Boolean(statSync(path, { throwIfNoEntry: false })?.isFile());
-  return [resolve(file), cwd, ...(loaded.app.start ?? []).map((word) => resolve(cwd, word)).filter(isFile)];
+  const paths = [resolve(file), cwd];
+  for (const path of (loaded.app.start ?? []).map((word) => resolve(cwd, word)))
+    if ((await stat(path).catch(() => undefined))?.isFile()) paths.push(path);
+  return paths;
 }
+
+/** Our own output may be redirected into a watched folder. */
+const isOutput = ({ dev, ino }: Stats): boolean =>
+  [1, 2].map((descriptor) => fstatSync(descriptor)).some((output) => output.dev === dev && output.ino === ino);
 
 /** Runs now and after every change, until the context is aborted. */
 export async function runOnChange({
+  named,
   files,
   ownFiles,
   context: { signal, emit },
   run,
   prepare,
 }: Watched): Promise<never> {
-  const sources = async (): Promise<string[]> => [...new Set((await Promise.all(files.map(sourcesOf))).flat())];
-  const changed = new Set<string>();
+  const sources = async (): Promise<string[]> => [
+    ...new Set([...named, ...(await Promise.all(files().map(sourcesOf))).flat()]),
+  ];
+  /** The first event of each path since the run began. */
+  const changed = new Map<string, string>();
   const changes = new EventEmitter();
-  const ignored = (path: string): boolean => NOT_SOURCE.test(basename(path)) || ownFiles.includes(path);
+  const ignored = (path: string, stats?: Stats): boolean =>
+    NOT_SOURCE.test(basename(path)) || ownFiles.includes(path) || Boolean(stats && isOutput(stats));
   const watcher = watch(await sources(), {
     ignored,
     ignoreInitial: true,
     followSymlinks: false,
     ignorePermissionErrors: true,
   });
-  watcher.on('all', (_, path) => changed.add(path) && changes.emit('change'));
+  watcher.on('all', (event, path) => {
+    if (!changed.has(path)) changed.set(path, event);
+    changes.emit('change');
+  });
   watcher.on('error', (error) => emit({ event: 'notice', text: `Some files cannot be watched: ${String(error)}` }));
 
   try {
-    for (let wasUnprompted = false; ;) {
+    const seen = new Set<string>();
+    for (;;) {
       changed.clear();
       await run();
       await prepare();
       const paths = await sources();
       watcher.add(paths);
-      // An edit during a run earns one more run. Changes during that one too are the app writing into its own folder.
-      wasUnprompted = changed.size > 0 && !wasUnprompted;
-      if (wasUnprompted) continue;
+      if (changed.size > 0) await sleep(TRAILING_MS);
+      // A change during a run earns another. The app writing in its own folder shows as the same files again, or new ones.
+      const isEdit = ([path, event]: [string, string]): boolean =>
+        seen.size === 0 || (event === 'change' && (!seen.has(path) || files().some((file) => resolve(file) === path)));
+      const wasEdited = [...changed].some(isEdit);
+      for (const path of changed.keys()) seen.add(path);
+      if (wasEdited) continue;
+      seen.clear();
       emit({ event: 'watching', paths: paths.map(shortPath) });
       await once(changes, 'change', { signal });
       await sleep(SAVE_MS);
