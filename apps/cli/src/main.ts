@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import {
   describeParameters,
   OPERATIONS,
@@ -6,8 +7,11 @@ import {
   type Parameter,
 } from '@onceover/operations';
 import { Command } from 'commander';
-import manifest from '../../../package.json' with { type: 'json' };
 
+const manifest = JSON.parse(readFileSync(new URL('../../../package.json', import.meta.url), 'utf8')) as Record<
+  'description' | 'version',
+  string
+>;
 const USAGE_ERROR = 2;
 const wantsJson = process.argv.includes('--json');
 

@@ -33,6 +33,9 @@ describe('a case that is wrong', () => {
     ['an unquoted placeholder in text', step('goto: {data}/a'), 4, '', /in quotes/],
     ['an unquoted star', step('see: *new'), 4, '', /in quotes/],
     ['an unquoted exclamation mark', step('see: !Done now'), 4, '', /in quotes/],
+    ['a Markdown fence', `\`\`\`yaml\n${GOOD}\`\`\``, 1, '', /Markdown fence/],
+    ['a no-break space', GOOD.replace('state: ', 'state:\u00A0'), 2, '', /no-break space/],
+    ['a comment before JSON', '// shop\n{\n"app": {}\n}', 1, '', /no comments/],
     ['a tab', `${HEAD}\t- goto: /\n`, 4, '', /Indent with spaces/],
     ['a repeated key', `${GOOD}journey: []`, 5, '', /Remove one/],
     ['a list for a mapping', GOOD.replace('{ start: node app.js }', '[a]'), 1, 'app', /found a list/],
@@ -91,6 +94,7 @@ describe('a case that is right', () => {
 
   it.each([
     ['a BOM', `\uFEFF${GOOD}`],
+    ['CR', GOOD.replaceAll('\n', '\r')],
     ['CRLF', GOOD.replaceAll('\n', '\r\n')],
     ['comments', `# shop\n---\n${GOOD.replace('goto: /', 'goto: / # home')}`],
     ['JSON with tabs', JSON.stringify(object, null, '\t')],

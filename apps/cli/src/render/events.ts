@@ -1,6 +1,6 @@
 import type { OperationEvent, ScenarioResult } from '@onceover/operations';
 import { renderRun, scenarioLine, scenarioTitle } from './run.js';
-import { dim, paint, plain } from './style.js';
+import { dim, paint, plain, plural } from './style.js';
 
 type Planned = Pick<ScenarioResult, 'fault' | 'write'>;
 
@@ -29,20 +29,27 @@ export async function eventPrinter(): Promise<(event: OperationEvent) => void> {
   const { createLogUpdate } = await import('log-update');
   const draw = createLogUpdate(process.stdout, { showCursor: true });
   const lines = new Map<string, string>();
+  let done = 0;
   const key = ({ fault, write }: Planned): string => `${write.number} ${fault}`;
   return (event) => {
     if (event.event === 'learning') {
       lines.clear();
+      done = 0;
       return draw(`${paint('bold', event.name)}: ${dim(`${learning(event.waits)}…`)}`);
     }
     if (event.event === 'planned')
       for (const one of event.scenarios) lines.set(key(one), `  ${dim('…       ')}${scenarioTitle(one)}`);
-    else if (event.event === 'scenario') lines.set(key(event.result), scenarioLine(event.result));
-    else {
+    else if (event.event === 'scenario') {
+      lines.set(key(event.result), scenarioLine(event.result));
+      done++;
+    } else {
       draw.clear();
       draw.done();
       return printLasting(event);
     }
-    draw([paint('bold', event.name), ...lines.values()].join('\n'));
+    // What scrolls off the screen cannot be redrawn, and a line may wrap once.
+    const fits = lines.size * 2 < (process.stdout.rows || Infinity) - 2;
+    const title = `${paint('bold', event.name)}: ${dim(`${done} of ${plural(lines.size, 'scenario')}`)}`;
+    draw([title, ...(fits ? lines.values() : [])].join('\n'));
   };
 }

@@ -10,8 +10,14 @@ const VALUE_KEYS = new Set<unknown>(['json', 'expect', 'reload']);
 
 const QUOTE_IT = 'Put a value that starts with a symbol, or holds braces or ": ", in quotes.';
 const STRAY_HASH = "YAML reads an unquoted # as a comment. Put the value in quotes, or a space after a comment's #.";
-/** `#buy` within brackets, where the comment swallows the closing one. */
-const HASH_IN_BRACKETS = /^[^#[{]*[[{][^#]*(?<=[:,[] *)#\w.*[\]}]/;
+const NO_COMMENTS = 'JSON has no comments. Remove it.';
+/** Causes that the parser trips over only later, or names badly. */
+const SUSPECT_LINES: [RegExp, string][] = [
+  [/^[^#[{]*[[{][^#]*(?<=[:,[] *)#\w.*[\]}]/, STRAY_HASH],
+  [/^```/, 'is a Markdown fence. Remove it, and the closing one.'],
+  [/^\s*\/[/*]\s/, NO_COMMENTS],
+  [/^[ \w-]*:?\u00A0/, 'has a no-break space, as pasted text may. Type a plain space in its place.'],
+];
 const MENDS: Partial<Record<ErrorCode, string>> = {
   TAB_AS_INDENT: 'Indent with spaces.',
   DUPLICATE_KEY: 'Remove one of the two, or start a new step with "- ".',
@@ -47,7 +53,8 @@ function deepestNodeOn(document: Document, path: readonly unknown[]): Node | und
 }
 
 /** Reads YAML, and so JSON too, keeping the line of every field. */
-export function readDocument(source: string, file: string): CaseDocument {
+export function readDocument(text: string, file: string): CaseDocument {
+  const source = text.replace(/\r\n?/g, '\n');
   const lineCounter = new LineCounter();
   const document = parseDocument(source, { lineCounter, prettyErrors: false, merge: true, logLevel: 'silent' });
   const lineAt = (offset: number | undefined): number | undefined =>
@@ -59,9 +66,10 @@ export function readDocument(source: string, file: string): CaseDocument {
 
   const error = document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
   if (error?.code === 'RESOURCE_EXHAUSTION') refuse(tooDeep);
-  const hash =
-    error && source.split('\n', lineAt(error.pos[0])).findIndex((line) => HASH_IN_BRACKETS.test(line.slice(0, 500)));
-  if (hash !== undefined && hash >= 0) refuse(STRAY_HASH, lineCounter.lineStarts[hash]);
+  for (const [index, line] of error ? source.split('\n', lineAt(error.pos[0])).entries() : []) {
+    const cause = SUSPECT_LINES.find(([pattern]) => pattern.test(line.slice(0, 500)));
+    if (cause) refuse(cause[1], lineCounter.lineStarts[index]);
+  }
   if (error) refuse(`${error.message}. ${MENDS[error.code] ?? 'Mend the syntax on this line.'}`, error.pos[0]);
   if (!document.contents) refuse('is empty. A case needs app:, state: and journey:.');
 
@@ -80,7 +88,7 @@ export function readDocument(source: string, file: string): CaseDocument {
       if (node.type === 'PLAIN' && typeof node.value === 'string') {
         // `click: form #buy` would quietly click the form.
         if (/^[ \t]+#\w/.test(source.slice(end, end + 80))) refuse(STRAY_HASH, start);
-        if (/^\/[/*]\s/.test(node.value) && /\.json$/i.test(file)) refuse('JSON has no comments. Remove it.', start);
+        if (/^\/[/*]\s/.test(node.value) && /\.json$/i.test(file)) refuse(NO_COMMENTS, start);
       }
       if (!['number', 'boolean'].includes(typeof node.value) || String(node.value) === node.source) return;
       const isValue = ancestors.some((pair) => isPair(pair) && isScalar(pair.key) && VALUE_KEYS.has(pair.key.value));
