@@ -10,13 +10,14 @@ const VALUE_KEYS = new Set<unknown>(['json', 'expect', 'reload']);
 
 const QUOTE_IT = 'Put a value that starts with a symbol, or holds braces or ": ", in quotes.';
 const STRAY_HASH = "YAML reads an unquoted # as a comment. Put the value in quotes, or a space after a comment's #.";
+const NO_BREAK_SPACE = 'has a no-break space, as pasted text may. Type a plain space in its place.';
 const NO_COMMENTS = 'JSON has no comments. Remove it.';
 /** Causes that the parser trips over only later, or names badly. */
 const SUSPECT_LINES: [RegExp, string][] = [
   [/^[^#[{]*[[{][^#]*(?<=[:,[] *)#\w.*[\]}]/, STRAY_HASH],
   [/^```/, 'is a Markdown fence. Remove it, and the closing one.'],
   [/^\s*\/[/*]\s/, NO_COMMENTS],
-  [/^[ \w-]*:?\u00A0/, 'has a no-break space, as pasted text may. Type a plain space in its place.'],
+  [/^[ \w-]*:?\u00A0/, NO_BREAK_SPACE],
 ];
 const MENDS: Partial<Record<ErrorCode, string>> = {
   TAB_AS_INDENT: 'Indent with spaces.',
@@ -83,9 +84,10 @@ export function readDocument(text: string, file: string): CaseDocument {
       if (!target) refuse(`*${node.source} names no anchor. ${QUOTE_IT}`, node.range?.[0]);
       else if (ancestors.includes(target)) refuse('an alias refers to itself. Remove it.', node.range?.[0]);
     },
-    Scalar(_, node, ancestors) {
+    Scalar(role, node, ancestors) {
       const [start = 0, end = 0] = node.range ?? [];
       if (node.type === 'PLAIN' && typeof node.value === 'string') {
+        if (role === 'key' && /(^|:)\u00A0/.test(node.value)) refuse(NO_BREAK_SPACE, start);
         // `click: form #buy` would quietly click the form.
         if (/^[ \t]+#\w/.test(source.slice(end, end + 80))) refuse(STRAY_HASH, start);
         if (/^\/[/*]\s/.test(node.value) && /\.json$/i.test(file)) refuse(NO_COMMENTS, start);
