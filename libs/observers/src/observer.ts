@@ -1,4 +1,5 @@
 import type { Delta, Row } from '@onceover/contract';
+import type { Gates } from './gates.js';
 
 /** Watches one store from outside the app that owns it. Until the first mark, the baseline is empty. */
 export interface Observer {
@@ -15,5 +16,9 @@ export interface Observer {
   query?(sql: string): Promise<Row[]>;
   /** A sentence for the user if the store does not exist right now. Such a store counts as empty. */
   absence(): string | undefined;
+  /** Present only on disposable data, since a gate locks or alters the store. */
+  gates?: Gates;
   close(): Promise<void>;
 }
+
+export type SqlObserver = Observer & Required<Pick<Observer, 'query'>>;

@@ -12,7 +12,7 @@ export function emptyFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'onceover-observers-'));
   const [path, scratch] = [join(folder, 'app.db'), join(folder, 'scratch')];
   mkdirSync(scratch);
-  const observer = observeSqlite({ path, scratch });
+  const observer = observeSqlite({ path, scratch, disposable: true });
   onTestFinished(async () => {
     await observer.close();
     rmSync(folder, { recursive: true });
@@ -50,4 +50,22 @@ export async function runInProcess(path: string, sql: string) {
 
 async function kill(child: ChildProcess): Promise<void> {
   if (child.kill('SIGKILL')) await once(child, 'exit');
+}
+
+/** Runs `setup` in another process. `proceed` then runs `sql` there, which may never end. */
+export function startInProcess(path: string, setup: string, sql: string, timeout = 0) {
+  const script = `
+    const [path, setup, sql, timeout] = process.argv.slice(1);
+    const database = new (require('better-sqlite3'))(path, { timeout: Number(timeout) }).exec(setup);
+    process.on('message', () => { database.exec(sql); process.send('done'); });
+    process.send('started');`;
+  const child = spawn(process.execPath, ['-e', script, path, setup, sql, String(timeout)], {
+    cwd: import.meta.dirname,
+    stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
+  });
+  onTestFinished(() => kill(child));
+  return once(child, 'message').then(() => ({
+    proceed: () => (child.send('go'), once(child, 'message')),
+    kill: () => kill(child),
+  }));
 }

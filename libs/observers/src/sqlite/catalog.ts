@@ -1,6 +1,9 @@
 import type { Database } from 'better-sqlite3';
 import { quote } from './connection.js';
 
+/** Starts the name of everything that a gate adds to a database. */
+export const GATE_PREFIX = '_onceover_gate_';
+
 export interface Table {
   name: string;
   rootPage: number;
@@ -23,7 +26,7 @@ export function userTables(database: Database, schema = 'main'): Map<string, Tab
   const kept = new Map(
     kinds
       .filter(({ name, type }) => type === 'table' || (type === 'shadow' && name.endsWith('_content')))
-      .filter(({ name }) => !name.startsWith('sqlite_'))
+      .filter(({ name }) => !name.startsWith('sqlite_') && !name.startsWith(GATE_PREFIX))
       .map(({ name, wr }) => [name, wr]),
   );
   const stored = database

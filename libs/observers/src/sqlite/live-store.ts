@@ -3,11 +3,9 @@ import type { Database } from 'better-sqlite3';
 import { closing, codeOf, openReadOnly } from './connection.js';
 import { fileSignature, type FileSignature } from './file-signature.js';
 import { withRecoveredCopy } from './hot-journal.js';
-import { unreadable } from './unreadable.js';
+import { BUSY_LIMIT_MS, BUSY_RETRY_MS, isBusy, stayedLocked, unreadable } from './unreadable.js';
 
 const MAX_BYTES = 2 ** 30;
-const BUSY_LIMIT_MS = 5000;
-const BUSY_RETRY_MS = 4;
 const LOG_HEADER_BYTES = 32;
 const FRAME_HEADER_BYTES = 24;
 
@@ -30,14 +28,10 @@ export class LiveStore {
       try {
         if (await this.#tryRead(accept)) return;
       } catch (error) {
-        const isBusy = /^SQLITE_(BUSY|PROTOCOL|READONLY_RECOVERY)/.test(codeOf(error));
         const justDeleted = /^(ENOENT|SQLITE_CANTOPEN)/.test(codeOf(error)) && !fileSignature(this.#path);
-        if (!isBusy && !justDeleted) throw error;
+        if (!isBusy(codeOf(error)) && !justDeleted) throw error;
       }
-      if (performance.now() > deadline) {
-        const mend = 'Look for a transaction that the app leaves open, or for locking_mode = EXCLUSIVE.';
-        throw unreadable(this.#path, `it stayed locked for ${BUSY_LIMIT_MS / 1000} s`, mend);
-      }
+      if (performance.now() > deadline) throw stayedLocked(this.#path);
       await sleep(BUSY_RETRY_MS);
     }
   }

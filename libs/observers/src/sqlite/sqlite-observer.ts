@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { copyFileSync, rmSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Delta } from '@onceover/contract';
-import type { Observer } from '../observer.js';
+import { HeldGates } from '../gates.js';
+import type { SqlObserver } from '../observer.js';
 import { diffTables } from '../row-diff.js';
 import { takingTurns } from '../taking-turns.js';
 import { describeAbsence } from './absence.js';
@@ -10,6 +11,7 @@ import { Baseline } from './baseline.js';
 import { closing, openReadOnly } from './connection.js';
 import { LiveStore } from './live-store.js';
 import { updateMirror } from './mirror.js';
+import { sqliteGates } from './sqlite-gates.js';
 import { explainFailure } from './unreadable.js';
 import { runQuery, selectRows } from './user-queries.js';
 
@@ -18,18 +20,21 @@ interface SqliteObserverOptions {
   path: string;
   /** An existing private folder for two copies of the database. Several observers may share it. */
   scratch: string;
+  /** The data is made for this test and may be locked and altered, so the observer has gates. */
+  disposable?: boolean;
 }
 
 /**
  * Watches another process's SQLite file. The file is only read to refresh a private mirror. All comparing and
  * querying happens on that mirror, so the app never waits for it.
  */
-export function observeSqlite(options: SqliteObserverOptions): Required<Observer> {
+export function observeSqlite(options: SqliteObserverOptions): SqlObserver {
   const path = resolve(options.path);
   const live = new LiveStore(path, options.scratch);
   const prefix = resolve(options.scratch, randomUUID());
   const mirror = `${prefix}-present.db`;
   const inTurn = takingTurns();
+  const held = new HeldGates();
   let baseline = new Baseline(`${prefix}-baseline.db`);
   let delta: Delta = [];
   let deltaIsStale = false;
@@ -74,9 +79,11 @@ export function observeSqlite(options: SqliteObserverOptions): Required<Observer
     rows: (table, where) => withPresent(() => closing(openReadOnly(mirror), (copy) => selectRows(copy, table, where))),
     query: (sql) => withPresent(() => closing(openReadOnly(mirror), (copy) => runQuery(copy, sql))),
     absence: () => describeAbsence(path),
+    ...(options.disposable && { gates: sqliteGates(path, held) }),
     close: () =>
       inTurn(async () => {
         stage = 'closed';
+        await held.releaseAll();
         for (const copy of [mirror, baseline.path]) rmSync(copy, { force: true });
       }),
   };

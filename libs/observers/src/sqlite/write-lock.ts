@@ -1,0 +1,29 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import Sqlite, { type Database } from 'better-sqlite3';
+import { codeOf } from './connection.js';
+import { BUSY_LIMIT_MS, BUSY_RETRY_MS, isBusy, stayedLocked } from './unreadable.js';
+
+const begin = (path: string, kind: 'IMMEDIATE' | 'EXCLUSIVE'): Database | undefined => {
+  const database = new Sqlite(path, { fileMustExist: true, timeout: 0 });
+  try {
+    return database.exec(`PRAGMA synchronous = OFF; BEGIN ${kind}`);
+  } catch (error) {
+    database.close();
+    if (isBusy(codeOf(error))) return undefined;
+    throw error;
+  }
+};
+
+/** A connection inside a write transaction. Only an exclusive one is sure that no reader will refuse its commit. */
+export async function takeWriteLock(path: string, kind: 'IMMEDIATE' | 'EXCLUSIVE'): Promise<Database> {
+  const deadline = performance.now() + BUSY_LIMIT_MS;
+  for (;;) {
+    const database = begin(path, kind);
+    if (database) return database;
+    if (performance.now() > deadline) throw stayedLocked(path);
+    await sleep(BUSY_RETRY_MS);
+  }
+}
+
+/** Asking takes the lock for an instant if it is free. */
+export const isWriteLocked = (path: string): boolean => !begin(path, 'IMMEDIATE')?.close();
