@@ -1,7 +1,7 @@
 import { defineConfig } from 'tsup';
 
 export default defineConfig({
-  entry: ['src/checkout.ts', 'src/booking.ts'],
+  entry: { checkout: 'src/checkout.ts', booking: 'src/booking.ts', corpus: 'src/corpus/main.ts' },
   format: 'esm',
   target: 'node20',
   splitting: false,
