@@ -3,7 +3,7 @@ import type { TableVersions } from './row-diff.js';
 import { toRow } from './to-row.js';
 
 /** A list in a JSON document, or the one row of scalars that lie outside every list. */
-export type JsonTables = Map<string, { kind: 'list' | 'scalars'; rows: Row[] }>;
+export type JsonTables = Map<string, { kind: 'list' | 'scalars'; rows: Row[]; key?: string[] }>;
 
 const KEY_COLUMNS = ['id', '_id', 'uuid'];
 
@@ -39,11 +39,13 @@ export function jsonTables(document: unknown, name: string): JsonTables {
 export function* jsonTableVersions(before: JsonTables, after: JsonTables): Generator<TableVersions> {
   for (const table of new Set([...before.keys(), ...after.keys()])) {
     const sides = [before.get(table), after.get(table)];
+    if (sides[0] === sides[1]) continue;
     const isScalars = sides.every((side) => side?.kind !== 'list');
     // The row of scalars always exists, at one address, so it can only change.
     const [earlier = [], later = []] = sides.map((side) => side?.rows ?? (isScalars ? [{}] : []));
     const stored = (row: Row) => ({ row, address: isScalars ? table : undefined });
-    const key = isScalars ? undefined : KEY_COLUMNS.find((id) => identifies(id, earlier) && identifies(id, later));
+    const candidates = isScalars ? [] : (sides.find((side) => side?.key)?.key ?? KEY_COLUMNS);
+    const key = candidates.find((id) => identifies(id, earlier) && identifies(id, later));
     yield { table, key: key ? [key] : [], before: earlier.map(stored), after: later.map(stored) };
   }
 }

@@ -1,10 +1,7 @@
-import { OnceoverError, parseJson, type Delta } from '@onceover/contract';
-import { badQuery, unknownTable } from '../bad-query.js';
-import { jsonTables, jsonTableVersions, type JsonTables } from '../json-tables.js';
-import { boundedRows } from '../limits.js';
+import { OnceoverError, parseJson } from '@onceover/contract';
+import { observeTables } from '../json-observer.js';
+import { jsonTables, type JsonTables } from '../json-tables.js';
 import type { Observer } from '../observer.js';
-import { diffTables } from '../row-diff.js';
-import { takingTurns } from '../taking-turns.js';
 
 interface HttpObserverOptions {
   /** Fetches the JSON text of the app's state. */
@@ -15,41 +12,13 @@ interface HttpObserverOptions {
 
 /** Watches an app through an endpoint that returns its state as JSON. */
 export function observeHttp(options: HttpObserverOptions): Observer {
-  const inTurn = takingTurns();
   let latest: { text: string; tables: JsonTables } | undefined;
-  let baseline: JsonTables = new Map();
-  let compared: JsonTables | undefined;
-  let delta: Delta = [];
-
-  const withPresent = <T>(use: (tables: JsonTables) => T): Promise<T> =>
-    inTurn(async () => {
-      const text = await options.read();
-      if (text !== latest?.text) latest = { text, tables: parseTables(text, options.name) };
-      return use(latest.tables);
-    });
-
-  return {
-    mark: () =>
-      withPresent((tables) => {
-        baseline = tables;
-        compared = undefined;
-      }),
-    changes: () =>
-      withPresent((tables) => {
-        if (tables !== compared) delta = diffTables(jsonTableVersions(baseline, tables), delta);
-        compared = tables;
-        return delta;
-      }),
-    rows: (table, where) =>
-      withPresent((tables) => {
-        if (where) throw badQuery(`The condition "${where}" needs an SQL store, and this one is JSON.`, tables.keys());
-        const found = tables.get(table);
-        if (!found) throw unknownTable(table, tables.keys());
-        return boundedRows(found.rows);
-      }),
-    absence: () => undefined,
-    close: async () => {},
+  const read = async (): Promise<JsonTables> => {
+    const text = await options.read();
+    if (text !== latest?.text) latest = { text, tables: parseTables(text, options.name) };
+    return latest.tables;
   };
+  return observeTables(read, () => undefined);
 }
 
 function parseTables(text: string, name: string): JsonTables {

@@ -13,5 +13,3 @@ export function closing<T>(database: Database, use: (database: Database) => T): 
 }
 
 export const quote = (identifier: string): string => `"${identifier.replaceAll('"', '""')}"`;
-
-export const codeOf = (error: unknown): string => (error as { code?: string }).code ?? '';

@@ -1,4 +1,5 @@
 import { realpathSync, statSync } from 'node:fs';
+import { isRacy, stampOf } from '../file-stamp.js';
 
 /** What `stat` says of a database and its write-ahead log. It takes no lock and opens nothing. */
 export interface FileSignature {
@@ -6,12 +7,9 @@ export interface FileSignature {
   path: string;
   text: string;
   logBytes: number;
-  /** The last write is so recent that another could get the same timestamp. Git calls such a file racy. */
+  /** Another write could leave `text` the same. */
   racy: boolean;
 }
-
-const CLOCK_TICK_MS = 20;
-const COARSE_CLOCK_TICK_MS = 2000;
 
 /** Undefined when there is no such file. */
 export function fileSignature(givenPath: string): FileSignature | undefined {
@@ -25,11 +23,8 @@ export function fileSignature(givenPath: string): FileSignature | undefined {
   const files = log?.size ? [database, log] : [database];
   return {
     path,
-    text: files.map((file) => [file.dev, file.ino, file.size, file.mtimeNs].join()).join(' '),
+    text: files.map(stampOf).join(' '),
     logBytes: Number(log?.size ?? 0),
-    racy: files.some(({ mtimeNs, mtimeMs }) => {
-      const tick = mtimeNs % 1_000_000_000n === 0n ? COARSE_CLOCK_TICK_MS : CLOCK_TICK_MS;
-      return now - Number(mtimeMs) <= tick;
-    }),
+    racy: files.some((file) => isRacy(file, now)),
   };
 }

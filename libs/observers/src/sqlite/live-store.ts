@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Database } from 'better-sqlite3';
-import { closing, codeOf, openReadOnly } from './connection.js';
+import { codeOf } from '../error-code.js';
+import { closing, openReadOnly } from './connection.js';
 import { fileSignature, type FileSignature } from './file-signature.js';
 import { withRecoveredCopy } from './hot-journal.js';
 import { BUSY_LIMIT_MS, BUSY_RETRY_MS, isBusy, stayedLocked, unreadable } from './unreadable.js';

@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
-import { codeOf } from './connection.js';
+import { codeOf } from '../error-code.js';
 import { fileSignature } from './file-signature.js';
 import { isWriteLocked } from './write-lock.js';
 

@@ -1,5 +1,5 @@
 import { messageOf, OnceoverError } from '@onceover/contract';
-import { codeOf } from './connection.js';
+import { codeOf } from '../error-code.js';
 
 export const unreadable = (path: string, cause: string, mend: string): OnceoverError =>
   new OnceoverError('store_unreadable', `Cannot read the SQLite database ${path}: ${cause}. ${mend}`);

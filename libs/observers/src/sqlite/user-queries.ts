@@ -1,16 +1,15 @@
-import { messageOf, OnceoverError, type Row } from '@onceover/contract';
+import { OnceoverError, type Row } from '@onceover/contract';
 import type { Database } from 'better-sqlite3';
-import { badQuery, unknownTable } from '../bad-query.js';
+import { failedQuery, tableNamed, unknownTable } from '../bad-query.js';
 import { boundedRows } from '../limits.js';
 import { toRow } from '../to-row.js';
+import { codeOf } from '../error-code.js';
 import { inStorageOrder, shapeOf, userTables } from './catalog.js';
-import { codeOf, quote } from './connection.js';
+import { quote } from './connection.js';
 
 export function selectRows(database: Database, name: string, where?: string): Row[] {
   const tables = userTables(database);
-  // SQL names ignore case.
-  const table =
-    tables.get(name) ?? [...tables.values()].find((known) => known.name.toLowerCase() === name.toLowerCase());
+  const table = tableNamed(name, tables);
   if (!table) throw unknownTable(name, tables.keys());
   const shape = shapeOf(database, 'main', table);
   const select = `SELECT ${shape.columns.map(quote).join()} FROM ${inStorageOrder('main', table.name, shape)}`;
@@ -29,6 +28,6 @@ export function runQuery(database: Database, sql: string, shown = sql): Row[] {
     );
   } catch (error) {
     if (error instanceof OnceoverError || codeOf(error).startsWith('SQLITE_CORRUPT')) throw error;
-    throw badQuery(`Cannot run "${shown}": ${messageOf(error)}.`, userTables(database).keys());
+    throw failedQuery(shown, error, userTables(database).keys());
   }
 }

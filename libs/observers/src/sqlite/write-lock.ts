@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite, { type Database } from 'better-sqlite3';
-import { codeOf } from './connection.js';
+import { codeOf } from '../error-code.js';
 import { BUSY_LIMIT_MS, BUSY_RETRY_MS, isBusy, stayedLocked } from './unreadable.js';
 
 const begin = (path: string, kind: 'IMMEDIATE' | 'EXCLUSIVE'): Database | undefined => {

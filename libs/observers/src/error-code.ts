@@ -1,0 +1,1 @@
+export const codeOf = (error: unknown): string => (error as { code?: string }).code ?? '';
