@@ -8,7 +8,7 @@ export const KINDS = ['postgres', 'mysql'] as const;
 /** A session of its own, as an app would have. `cut` drops the socket, as the app's death would. */
 export async function connect(kind, url = inject('servers')[kind]) {
   if (kind === 'mysql') {
-    const session = await mysql.createConnection({ uri: url, multipleStatements: true });
+    const session = await mysql.createConnection({ uri: url, multipleStatements: true, allowPublicKeyRetrieval: true });
     session.on('error', () => {});
     onTestFinished(() => session.destroy());
     return { run: async (sql) => (await session.query(sql))[0], cut: () => session.connection.stream.destroy() };
@@ -38,4 +38,7 @@ export async function databaseNames(kind): Promise<string[]> {
 
 /** A table of the numbers from 1, in a column `seq`. */
 export const numbers = (kind, count: number): string =>
-  kind === 'mysql' ? `seq_1_to_${count}` : `generate_series(1, ${count}) AS seq`;
+  kind === 'mysql'
+    ? `(WITH RECURSIVE n (i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 499)
+        SELECT a.i * 500 + b.i + 1 AS seq FROM n a, n b WHERE a.i * 500 + b.i < ${count}) AS numbers`
+    : `generate_series(1, ${count}) AS seq`;

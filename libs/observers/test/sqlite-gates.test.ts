@@ -58,16 +58,19 @@ describe.each(['WAL', 'DELETE'])('journal_mode %s', (mode) => {
   });
 });
 
-test('an app that keeps its journal in memory is still seen parked', async () => {
-  const { observer, path } = await markedApp(SHOP);
-  const gate = await observer.gates!.holdAt('orders');
-  const writer = await startInProcess(path, 'PRAGMA journal_mode = MEMORY', ORDER);
-  void writer.proceed();
-  await untilParked(gate);
-  await writer.kill();
-  await gate.release();
-  expect(await observer.changes()).toEqual([]);
-});
+test.each(['journal_mode = MEMORY', 'journal_mode = WAL; PRAGMA cache_spill = OFF'])(
+  'an app with %s is still seen parked',
+  async (setting) => {
+    const { observer, path } = await markedApp(`PRAGMA ${setting}; ${SHOP}`);
+    const gate = await observer.gates!.holdAt('orders');
+    const writer = await startInProcess(path, `PRAGMA ${setting}`, ORDER);
+    void writer.proceed();
+    await untilParked(gate);
+    await writer.kill();
+    await gate.release();
+    expect(await observer.changes()).toEqual([]);
+  },
+);
 
 test('what cannot be gated says so', async () => {
   const refused = { code: 'no_gate' };

@@ -22,7 +22,7 @@ const SETTINGS = `SET time_zone = '+00:00', lock_wait_timeout = ${LOCK_LIMIT_S},
   /*M! , max_statement_time = ${STATEMENT_LIMIT_S} */ /*!80000 , max_execution_time = ${STATEMENT_LIMIT_S * 1000} */`;
 
 /** Parameters meant for the app's driver would make this one print warnings, or allow several statements at once. */
-const OWN_PARAMETERS = ['ssl', 'socketPath'];
+const OWN_PARAMETERS = ['ssl', 'socketPath', 'serverPublicKey', 'allowPublicKeyRetrieval'];
 
 const PROBLEMS: Record<string, Problem> = {
   ER_ACCESS_DENIED_ERROR: 'login',
@@ -60,6 +60,8 @@ export const mysql: Dialect = {
       uri: own.href,
       connectionLimit: 1,
       connectTimeout: CONNECT_LIMIT_MS,
+      // MySQL's default login needs the server's key. Only on loopback can nobody else send theirs instead.
+      allowPublicKeyRetrieval: ['localhost', '127.0.0.1', '[::1]'].includes(url.hostname),
       resetOnRelease: false,
       dateStrings: true,
       jsonStrings: true,

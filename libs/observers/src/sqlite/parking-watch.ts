@@ -20,7 +20,8 @@ export function watchParking(path: string, token: Buffer, sideFile: 'wal' | 'jou
     probedAt = performance.now();
     const signature = fileSignature(path)?.text;
     const wouldShowToken = sideFile === 'journal' && statSync(`${path}-journal`, { throwIfNoEntry: false });
-    lockedProbes = signature === probedSignature && !wouldShowToken && isWriteLocked(path) ? lockedProbes + 1 : 0;
+    lockedProbes =
+      signature === probedSignature && !wouldShowToken && isWriteLocked(path, sideFile) ? lockedProbes + 1 : 0;
     probedSignature = signature;
     return lockedProbes >= PROBES_IN_A_ROW;
   };

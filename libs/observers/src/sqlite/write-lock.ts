@@ -1,3 +1,4 @@
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite, { type Database } from 'better-sqlite3';
 import { codeOf } from '../error-code.js';
@@ -25,5 +26,16 @@ export async function takeWriteLock(path: string, kind: 'IMMEDIATE' | 'EXCLUSIVE
   }
 }
 
-/** Asking takes the lock for an instant if it is free. */
-export const isWriteLocked = (path: string): boolean => !begin(path, 'IMMEDIATE')?.close();
+const LOCK_LIST = '/proc/locks';
+/** Where SQLite's file format puts a writer's lock. */
+const WRITER_LOCKS = { wal: { suffix: '-shm', byte: 120 }, journal: { suffix: '', byte: 2 ** 30 + 1 } };
+
+/** Linux lists all locks. Elsewhere, asking takes the lock for an instant if it is free. */
+export function isWriteLocked(path: string, sideFile: 'wal' | 'journal'): boolean {
+  if (!existsSync(LOCK_LIST)) return !begin(path, 'IMMEDIATE')?.close();
+  const { suffix, byte } = WRITER_LOCKS[sideFile];
+  const inode = String(statSync(path + suffix, { bigint: true, throwIfNoEntry: false })?.ino);
+  return [...readFileSync(LOCK_LIST, 'utf8').matchAll(/WRITE +\S+ \w+:\w+:(\d+) (\d+) (\d+)/g)].some(
+    ([, locked, first, last]) => locked === inode && Number(first) <= byte && byte <= Number(last),
+  );
+}
