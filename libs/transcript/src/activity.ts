@@ -1,0 +1,75 @@
+import { hash } from 'node:crypto';
+import type { Row } from './rows/row.js';
+import { scanRows } from './scan.js';
+import { describeChain, type Conversation } from './sessions/conversation.js';
+import { sessionsIn } from './history.js';
+import { slots, type Snapshot } from './store/snapshot.js';
+import type { Visit } from './store/visit.js';
+import { entriesOf, type Entry } from './turns/entries.js';
+import { Pairing } from './turns/pairing.js';
+import { stepOf, type Pair, type Step } from './turns/step.js';
+
+export interface Activity<Kept> {
+  conversation: Conversation;
+  /** Of the conversation and of its subagents, as each was answered. */
+  steps: Kept[];
+  lastReply?: Entry & { session: string };
+  /** Tool results that a rewind took out of the transcript. What those tools did was not taken back. */
+  undoneSteps: number;
+}
+
+function countUndone(snapshot: Snapshot, sessions: string[]): number {
+  // Compaction also retires rows, but keeps a copy with the same timestamp.
+  const time = snapshot.column('messages', 'timestamp', 'id');
+  const times = `SELECT ${time} FROM messages WHERE session_id IN ${slots(sessions)} AND role = 'tool'`;
+  const sql = `SELECT count(*) FROM (${times} AND NOT ${snapshot.kept} EXCEPT ${times} AND ${snapshot.kept})`;
+  return snapshot.values<number>(sql, ...sessions, ...sessions)[0]!;
+}
+
+/** Hermes 0.19 gives the copies that compaction keeps new timestamps, so a call would seem to be made again, later. */
+function copyDetector(): (pair: Pair) => boolean {
+  const seen = new Map<string, Pick<Row, 'compacted' | 'session'>>();
+  return ({ asked, answer }) => {
+    if (!asked?.call.id) return false;
+    const key = hash('sha1', JSON.stringify([asked.call, answer?.content]), 'base64');
+    const earlier = seen.get(key);
+    const { compacted, session } = asked.row;
+    seen.set(key, { compacted, session });
+    return earlier !== undefined && (earlier.compacted || earlier.session !== session);
+  };
+}
+
+/** Every tool call, uncut. `keep` reduces each to what is needed, so that a long conversation is never held whole. */
+export async function readActivity<Kept>(
+  visit: Visit,
+  session: string,
+  keep: (step: Step) => Kept,
+): Promise<Activity<Kept>> {
+  const parts: Activity<Kept>[] = [];
+  const queue = new Set([session]);
+  for (const id of queue) {
+    const part = await visit((snapshot): Activity<Kept> => {
+      const conversation = describeChain(snapshot, sessionsIn(snapshot, id, {}));
+      return { conversation, steps: [], undoneSteps: countUndone(snapshot, conversation.sessions) };
+    });
+    const [pairing, isCopy] = [new Pairing(), copyDetector()];
+    const take = (pairs: Pair[]): void => {
+      for (const pair of pairs) if (!isCopy(pair)) part.steps.push(keep(stepOf(pair, Infinity)));
+    };
+    for await (const rows of scanRows(visit, id, {})) {
+      for (const row of rows) {
+        take(pairing.add(row).filter(({ answer }) => answer));
+        const reply = entriesOf(row).find(({ kind }) => kind === 'reply');
+        if (reply) part.lastReply = { ...reply, session: row.session };
+      }
+    }
+    take(pairing.unanswered);
+    parts.push(part);
+    for (const child of part.conversation.children) if (child.relation === 'subagent') queue.add(child.id);
+  }
+  return {
+    ...parts[0]!,
+    steps: parts.flatMap(({ steps }) => steps),
+    undoneSteps: parts.reduce((sum, { undoneSteps }) => sum + undoneSteps, 0),
+  };
+}

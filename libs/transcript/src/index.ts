@@ -1,0 +1,15 @@
+export type { Activity } from './activity.js';
+export { StoreUnavailable, TranscriptError, type UnavailableReason } from './errors.js';
+export { defaultHome, findProfiles, profileHome, type Profile } from './homes.js';
+export { codeSpan, toMarkdown } from './markdown.js';
+export type { Output } from './output.js';
+export type { Page, PageRequest } from './page.js';
+export { TranscriptReader, type FollowOptions, type ReaderOptions } from './reader.js';
+export type { Mask, Row, ToolCall } from './rows/row.js';
+export type { Hit } from './search.js';
+export type { Binding, Clues, Unbound } from './sessions/bind.js';
+export type { Conversation } from './sessions/conversation.js';
+export type { Entry } from './turns/entries.js';
+export { oneLine } from './turns/excerpt.js';
+export type { Step } from './turns/step.js';
+export { buildTurns, type Turn, type Work } from './turns/turns.js';
