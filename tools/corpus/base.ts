@@ -4,18 +4,6 @@ import type { CaseInput } from '@onceover/runner';
 const APP = [process.execPath, fileURLToPath(new URL('../../apps/examples/dist/corpus.js', import.meta.url))];
 const DB = '{data}/corpus.db';
 
-const DEFAULT_FAULTS = [
-  'before_delivery',
-  'after_commit',
-  'restart_after_commit',
-  'gateway_error',
-  'silent_resend',
-  'concurrent_duplicate',
-  'double_submit',
-  'late_original',
-  'crash_mid_write',
-];
-
 /** What a case has beyond the base. */
 export interface Setting {
   journey?: CaseInput['journey'];
@@ -49,6 +37,6 @@ export function caseFor(variant: string, { journey = [POST_NOTE], repeat, env, h
     patience: '2s',
     journey,
     ...(repeat && { repeat }),
-    ...(optIn && { faults: [...DEFAULT_FAULTS, ...optIn] as CaseInput['faults'] }),
+    ...(optIn && { faults: ['default', ...optIn] as CaseInput['faults'] }),
   };
 }

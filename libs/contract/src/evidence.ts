@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import type { Contention, Invariant } from './case/contention.js';
 import type { Expectations } from './case/expect.js';
 import { FAULT_NAMES } from './fault-names.js';
 import { DeltaSchema, RowSchema } from './state.js';
@@ -107,17 +108,55 @@ export type Recovery = v.InferOutput<typeof RecoverySchema>;
 const ScenarioEvidenceSchema = v.object({
   fault: v.picklist(FAULT_NAMES),
   write: WriteSchema,
+  /** The table or sink call at which the fault strikes. */
+  point: v.optional(v.string()),
   notApplicable: v.optional(v.string()),
   problem: v.optional(ProblemSchema),
   pass: v.optional(PassSchema),
   /** Present once the fault has fired. */
-  fired: v.optional(v.object({ ...CheckpointSchema.entries, afterRestart: v.optional(DeltaSchema) })),
+  fired: v.optional(
+    v.object({
+      ...CheckpointSchema.entries,
+      /** Whether the write was seen committed, where the schedule waits for that. */
+      committed: v.optional(v.boolean()),
+      /** Why the schedule could not be played to its end. */
+      unproven: v.optional(v.string()),
+      afterRestart: v.optional(DeltaSchema),
+      /** How the app answered the same key with `EDIT_MARK` added to the text. */
+      edit: v.optional(v.object({ accepted: v.boolean() })),
+    }),
+  ),
   recovery: v.optional(RecoverySchema),
   timeline: v.array(TimelineEventSchema),
   screenshots: v.array(ScreenshotSchema),
   log: v.array(v.string()),
 });
 export type ScenarioEvidence = v.InferOutput<typeof ScenarioEvidenceSchema>;
+
+/** Added to the user's text by the schedules that change it. */
+export const EDIT_MARK = 'Edited';
+
+/** One round of contention, or its control. `baseline` and `after` hold the answers to the invariants, in their order. */
+const TrialSchema = v.object({
+  exchanges: v.array(ExchangeSchema),
+  overlapped: v.boolean(),
+  proof: v.string(),
+  baseline: v.array(v.array(RowSchema)),
+  after: v.array(v.array(RowSchema)),
+  log: v.array(v.string()),
+});
+export type Trial = v.InferOutput<typeof TrialSchema>;
+
+type ContentionRules = Pick<Contention, 'statuses' | 'reply_fields' | 'baseline' | 'invariants'> & {
+  controlInvariants: Invariant[];
+};
+
+const ContentionEvidenceSchema = v.object({
+  rules: v.custom<ContentionRules>((input) => typeof input === 'object'),
+  control: TrialSchema,
+  trials: v.array(TrialSchema),
+});
+export type ContentionEvidence = v.InferOutput<typeof ContentionEvidenceSchema>;
 
 export const StoreLabelSchema = v.object({ name: v.string(), kind: v.string(), trustsApp: v.boolean() });
 export type StoreLabel = v.InferOutput<typeof StoreLabelSchema>;
@@ -132,6 +171,8 @@ export const EvidenceSchema = v.object({
     name: v.string(),
     file: v.optional(v.string()),
     repeat: v.optional(v.picklist(['same', 'again'])),
+    /** Whether `twice` followed the case's own `control:` steps, which only `expect:` can judge. */
+    ownControl: v.optional(v.boolean()),
     ignore: v.array(v.string()),
     expect: v.optional(v.custom<Expectations>((input) => typeof input === 'object')),
   }),
@@ -141,6 +182,7 @@ export const EvidenceSchema = v.object({
   problem: v.optional(ProblemSchema),
   references: v.optional(ReferencesSchema),
   scenarios: v.array(ScenarioEvidenceSchema),
+  contention: v.optional(ContentionEvidenceSchema),
   blockedHosts: v.array(v.string()),
   /** The app's last lines in the first reference. */
   log: v.array(v.string()),

@@ -1,5 +1,6 @@
 export type { AppSpec } from './case/app.js';
 export * from './case/case-error.js';
+export type { Contention, Invariant } from './case/contention.js';
 export type { Expectations, RowsExpectation, SqlExpectation } from './case/expect.js';
 export * from './case/json-schema.js';
 export * from './case/load.js';

@@ -12,6 +12,9 @@ const FINDING_KINDS = [
   'altered',
   'undone',
   'false_success',
+  'false_failure',
+  'edit_lost',
+  'invariant',
   'retry_failed',
   'wrong_record',
   'intent_swallowed',
@@ -45,8 +48,12 @@ const ScenarioResultSchema = v.object({
   fault: v.picklist(FAULT_NAMES),
   /** `number` counts the journey's writes from 1. */
   write: v.object({ number: v.number(), label: v.string() }),
+  /** The table or sink call at which the fault struck. */
+  point: v.optional(v.string()),
   verdict: VerdictSchema,
   ...judgement,
+  /** The command that plays this scenario alone. */
+  rerun: v.optional(v.string()),
   timeline: v.array(TimelineEventSchema),
   screenshots: v.array(ScreenshotSchema),
   readings: v.record(v.string(), v.string()),

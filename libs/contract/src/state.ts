@@ -33,3 +33,8 @@ export function cellText(cell: Cell): string {
   if (cell === null || typeof cell !== 'object') return String(cell);
   return 'int' in cell ? cell.int : `<${cell.bytes} bytes ${cell.blob.slice(0, 12)}>`;
 }
+
+/** What reaches the sinks is read as rows added to these tables. */
+export const WEBHOOKS_TABLE = 'sink:webhooks';
+export const MAIL_TABLE = 'sink:mail';
+export const isSinkTable = (table: string): boolean => table === WEBHOOKS_TABLE || table === MAIL_TABLE;

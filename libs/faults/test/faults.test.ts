@@ -1,16 +1,33 @@
-import { FAULT_NAMES } from '@onceover/contract';
 import { expect, it } from 'vitest';
-import { faultNamed, FAULTS, triggerOn, whyNotApplicable } from '../src/index.js';
+import { describePoint, FAULTS, isChosen, scenariosOf, triggerOn } from '../src/index.js';
 
-it('describes every fault that a case can name', () => {
-  expect(FAULTS.map(({ name }) => name)).toEqual(FAULT_NAMES);
-  expect(FAULTS.filter(({ summary }) => !summary)).toEqual([]);
+const named = (name) => FAULTS.find((fault) => fault.name === name);
+const chosen = (choices?) => FAULTS.filter((fault) => isChosen(fault, choices)).map(({ name }) => name);
+
+it('plays nine faults unasked, and the others on request', () => {
+  expect(chosen()).toHaveLength(9);
+  expect(chosen(['default', 'key_reuse'])).toEqual([...chosen(), 'key_reuse']);
+  expect(chosen(['all'])).toHaveLength(FAULTS.length);
 });
 
 it('restarts only an app that Onceover started', () => {
-  expect(whyNotApplicable(faultNamed('restart_after_commit'), { ownsApp: false })).toMatch(/app\.start/);
-  expect(whyNotApplicable(faultNamed('restart_after_commit'), { ownsApp: true })).toBeUndefined();
-  expect(whyNotApplicable(faultNamed('after_commit'), { ownsApp: false })).toBeUndefined();
+  expect(scenariosOf(named('restart_after_commit'), { ownsApp: false })).toEqual([
+    { notApplicable: expect.stringMatching(/app\.start/) },
+  ]);
+  expect(scenariosOf(named('after_commit'), { ownsApp: false })).toEqual([{}]);
+});
+
+it('crashes at each table, and on both sides of each sink call', () => {
+  const scenarios = scenariosOf(named('crash_mid_write'), {
+    ownsApp: true,
+    tables: ['orders'],
+    sinkCalls: ['sink:mail'],
+  });
+  expect(scenarios.map(({ point }) => describePoint(point))).toEqual([
+    'orders',
+    'sink:mail-1-untaken',
+    'sink:mail-1-taken',
+  ]);
 });
 
 it('fires on the chosen occurrence of a write, and never on its retry', () => {

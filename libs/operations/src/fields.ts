@@ -1,4 +1,4 @@
-import { FAULT_NAMES, suggest } from '@onceover/contract';
+import { FAULT_CHOICES, suggest } from '@onceover/contract';
 import * as v from 'valibot';
 
 /** Input fields that several operations share. */
@@ -11,13 +11,13 @@ export const text = (description: string): v.GenericSchema<string> =>
 export const flag = (description: string): v.GenericSchema<boolean | undefined, boolean> =>
   v.optional(v.pipe(v.boolean(), v.description(description)), false);
 
-export const count = (description: string, usual: number): v.GenericSchema<number | undefined, number> => {
+export function ordinal(description: string): v.GenericSchema<number> {
   const problem = 'expected a whole number from 1.';
-  return v.optional(
-    v.pipe(v.number(problem), v.integer(problem), v.minValue(1, problem), v.description(description)),
-    usual,
-  );
-};
+  return v.pipe(v.number(problem), v.integer(problem), v.minValue(1, problem), v.description(description));
+}
+
+export const count = (description: string, usual: number): v.GenericSchema<number | undefined, number> =>
+  v.optional(ordinal(description), usual);
 
 export const casePaths = v.pipe(
   v.array(v.string()),
@@ -29,11 +29,11 @@ export const faults = v.optional(
   v.pipe(
     v.array(
       v.picklist(
-        FAULT_NAMES,
-        ({ input }) => `"${String(input)}" is not a fault. ${suggest(String(input), FAULT_NAMES)}`,
+        FAULT_CHOICES,
+        ({ input }) => `"${String(input)}" is not a fault. ${suggest(String(input), FAULT_CHOICES)}`,
       ),
     ),
     v.minLength(1, 'name at least one fault.'),
-    v.description(`only these faults: ${FAULT_NAMES.join(', ')}`),
+    v.description(`only these faults: ${FAULT_CHOICES.join(', ')}`),
   ),
 );

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { EVIDENCE_VERSION, FAULT_NAMES, loadCase, parseCase } from '@onceover/contract';
-import type { Case, CaseInput, Evidence, Expectations, FaultName, Problem, RunResult } from '@onceover/contract';
-import { faultNamed } from '@onceover/faults';
+import { EVIDENCE_VERSION, loadCase, parseCase } from '@onceover/contract';
+import type { Case, CaseInput, Evidence, Expectations, FaultChoice, Problem, RunResult } from '@onceover/contract';
+import { FAULTS, isChosen } from '@onceover/faults';
 import type { Redactor } from '@onceover/redact';
 import { judge } from '@onceover/scorer';
 import { BrowserPool } from './browser/pool.js';
@@ -10,11 +10,13 @@ import type { Progress } from './progress.js';
 import { Run } from './run.js';
 import { redactorFor } from './session/sanitizer.js';
 import { problemOf } from './session/session.js';
-import { labelStores } from './session/stores.js';
+import { playContention } from './play/contention.js';
+import type { Focus } from './play/plan.js';
+import { storesOf } from './stores/backends.js';
 
-export interface RunOptions {
+export interface RunOptions extends Focus {
   /** In place of the case's own `faults:`. */
-  faults?: FaultName[];
+  faults?: FaultChoice[];
   /** A browser to share between runs. Without one, the run starts its own if it needs one, and ends it. */
   browsers?: BrowserPool;
   /** Ends the run at once: it then rejects with the signal's reason. */
@@ -46,22 +48,28 @@ export async function gatherEvidence(testCase: Case, options: RunOptions = {}): 
   const began = new Date();
   const run = new Run(testCase, browsers ?? new BrowserPool(), !browsers);
   const redactor = redactorFor(testCase, run.secretKey);
-  const { name, file, repeat, ignore, expect, app } = testCase;
+  const { name, file, repeat, ignore, expect, app, control, contention } = testCase;
   const header = {
-    case: { name, file, repeat, ignore, expect: maskedExpectations(expect, redactor) },
+    case: { name, file, repeat, ignore, ownControl: control && true, expect: maskedExpectations(expect, redactor) },
     startedAt: began.toISOString(),
     freshData: run.isIsolated || app.reset !== undefined,
   };
-  const chosen = options.faults ?? testCase.faults ?? FAULT_NAMES;
-  const faults = FAULT_NAMES.filter((fault) => chosen.includes(fault)).map(faultNamed);
+  const chosen = options.faults ?? testCase.faults;
+  const report = (progress: Progress): void => void (signal?.aborted || onProgress?.(progress));
+  const gatherAll = async (): Promise<Gathered & Pick<Evidence, 'contention'>> => {
+    const faults = FAULTS.filter((fault) => isChosen(fault, chosen));
+    const contends = contention && isChosen({ name: 'contention' }, chosen);
+    const walks = testCase.journey.length > 0 && (faults.length > 0 || !contends);
+    const journey = walks ? await gather({ run, faults, focus: options, header, report }) : { scenarios: [], log: [] };
+    return { ...journey, contention: contends ? await playContention(run, contention) : undefined };
+  };
 
   let onAbort = (): void => {};
   const aborted = new Promise<never>((_, reject) => (onAbort = () => reject(signal!.reason)));
   signal?.addEventListener('abort', onAbort);
   let gathered: Gathered & Pick<Evidence, 'problem'>;
   try {
-    const report = (progress: Progress): void => void (signal?.aborted || onProgress?.(progress));
-    gathered = await Promise.race([gather({ run, faults, header, report }), aborted]);
+    gathered = await Promise.race([gatherAll(), aborted]);
   } catch (error) {
     signal?.throwIfAborted();
     gathered = { scenarios: [], log: [], problem: problemOf(error, { text: (text) => redactor.text(text), log: [] }) };
@@ -74,7 +82,7 @@ export async function gatherEvidence(testCase: Case, options: RunOptions = {}): 
     id: newRunId(),
     ...header,
     durationMs: Date.now() - began.getTime(),
-    stores: labelStores(testCase),
+    stores: storesOf(testCase).map(({ name, kind, trustsApp }) => ({ name, kind, trustsApp })),
     blockedHosts: [...run.blockedHosts].sort(),
     ...gathered,
   };

@@ -8,16 +8,14 @@ import type { BrowserPool, Lane } from './browser/pool.js';
 import { Scratch } from './host/scratch.js';
 import { Session } from './session/session.js';
 import { Wire } from './session/wire.js';
+import { storesOf } from './stores/backends.js';
 
 export const needsBrowser = (testCase: Case): boolean =>
   allSteps(testCase).some(({ kind }) => kind !== 'request' && kind !== 'pause');
 
 /** Whether every session gets data and a port of its own, so that sessions can run side by side. */
-function isIsolated({ app, state }: Case): boolean {
-  const isOwn = (text: string): boolean => text.includes('{data}');
-  const ownsData = state.every((store) => isOwn('sqlite' in store ? store.sqlite : JSON.stringify(app)));
-  return Boolean(app.start) && !app.port && ownsData;
-}
+const isIsolated = (testCase: Case): boolean =>
+  !testCase.app.port && storesOf(testCase).every(({ isDisposable }) => isDisposable);
 
 /** What the sessions of one run share. */
 export class Run {

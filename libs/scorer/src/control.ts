@@ -83,7 +83,7 @@ function whyNotRepeated({ references: { twice }, savingWrites }: Profile): strin
 }
 
 /** A repair must not pass by treating a new action as a retry. */
-export function judgeControl({ repeat, expect }: Evidence['case'], profile: Profile): ControlResult {
+export function judgeControl({ repeat, expect, ownControl }: Evidence['case'], profile: Profile): ControlResult {
   const check = (write: Write): Finding[] => {
     if (repeat === 'same') return checkChangesNothing(profile, write);
     const isIdempotent = repeat === undefined && (write.method === 'PUT' || write.method === 'DELETE');
@@ -91,9 +91,14 @@ export function judgeControl({ repeat, expect }: Evidence['case'], profile: Prof
   };
   const unmet = expect ? checkControlExpectations(expect, profile.references.twice) : [];
   const findings = [
-    ...(profile.acceptedAgain ? profile.savingWrites.flatMap(check) : []),
+    ...(profile.acceptedAgain && !ownControl ? profile.savingWrites.flatMap(check) : []),
     ...unmet.map((observation) => asFinding(observation, 'broken_expectation')),
   ];
-  const notes = profile.acceptedAgain ? [] : [whyNotRepeated(profile)];
+  const { stopped } = profile.references.twice;
+  if (ownControl && stopped) {
+    const message = `The control: steps could not be finished: ${stopped.message}`;
+    findings.push(asFinding({ kind: 'intent_swallowed', message }, 'legitimate_use_refused'));
+  }
+  const notes = profile.acceptedAgain || ownControl ? [] : [whyNotRepeated(profile)];
   return { verdict: findings.length > 0 ? 'FAIL' : 'PASS', findings, notes };
 }

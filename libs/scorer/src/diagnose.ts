@@ -1,4 +1,5 @@
-import { cellText, type Exchange, type Finding, type ScenarioEvidence } from '@onceover/contract';
+import { cellText, isSinkTable } from '@onceover/contract';
+import type { Exchange, FaultName, Finding, ScenarioEvidence, ScenarioResult } from '@onceover/contract';
 import { DEFECTS, type Defect } from './defects.js';
 import { bodyFields, queryFields } from './learn/payload.js';
 import { attemptsAt } from './learn/writes.js';
@@ -7,25 +8,22 @@ import type { Observation } from './observation.js';
 const KEY_NAME =
   /idempot|intent|nonce|(request|client|operation|event|message|submission)[-_]?(id|key|token)|(^|[-_.])key$/i;
 
+/** What it means when an app survives a lost reply, and repeats its work under one of these. */
+const REPEATS_ONLY_UNDER: Partial<Record<FaultName, Defect>> = {
+  restart_after_commit: 'receipts_in_memory',
+  gateway_error: 'false_failure',
+  silent_resend: 'transport_repeats',
+  concurrent_duplicate: 'check_then_insert',
+  double_submit: 'double_submit',
+  late_original: 'transport_repeats',
+  crash_mid_write: 'separate_commits',
+};
+
 function keysIn(exchange: Exchange): string {
   return [...exchange.headers, ...bodyFields(exchange), ...queryFields(exchange)]
     .filter(([name]) => KEY_NAME.test(name) && !/api|sec-/i.test(name))
     .map(([, value]) => cellText(value))
     .join();
-}
-
-/** What is known of a scenario beyond its own evidence. */
-export interface Siblings {
-  /** Whether the same write survived a lost reply with no restart. */
-  survivesLostReply: boolean;
-}
-
-function whyRepeated({ fault, write, pass }: ScenarioEvidence, observation: Observation, siblings: Siblings): Defect {
-  if (fault === 'restart_after_commit' && siblings.survivesLostReply) return 'receipts_in_memory';
-  const keys = new Set(attemptsAt(write, pass!).map(keysIn));
-  if (keys.size > 1) return 'key_changes_on_retry';
-  if (/^One action (debited|raised|counted)/.test(observation.message)) return 'relative_update_repeated';
-  return keys.has('') ? 'no_operation_identity' : 'key_not_honoured';
 }
 
 export const asFinding = (observation: Observation, defect: Defect): Finding => ({
@@ -34,20 +32,66 @@ export const asFinding = (observation: Observation, defect: Defect): Finding => 
   repair: DEFECTS[defect],
 });
 
-/** Names the defect that an observation most likely comes from. */
-export function diagnose(observation: Observation, scenario: ScenarioEvidence, siblings: Siblings): Finding {
-  const delivered = scenario.pass!.exchanges[scenario.fired!.exchange]?.fate !== 'dropped';
-  const defects: Record<Observation['kind'], () => Defect> = {
-    repeated: () => whyRepeated(scenario, observation, siblings),
-    missing: () => (delivered ? 'half_finished_write' : 'client_cannot_recover'),
-    altered: () => (delivered ? whyRepeated(scenario, observation, siblings) : 'client_cannot_recover'),
+/** Names the defects behind a scenario's observations. `siblings` are the earlier scenarios of the same write. */
+export function diagnose(
+  observations: Observation[],
+  scenario: ScenarioEvidence,
+  siblings: ScenarioResult[],
+): Finding[] {
+  const { fault, write, pass, fired } = scenario;
+  const attempts = attemptsAt(write, pass!);
+  const { fate } = pass!.exchanges[fired!.exchange]!;
+  const sibling = (name: FaultName): ScenarioResult | undefined => siblings.find((result) => result.fault === name);
+  const repeatUnder = (name: FaultName): Defect | undefined =>
+    sibling(name)?.findings.find(({ kind }) => kind === 'repeated' || kind === 'undone')?.defect as Defect | undefined;
+  const onlySinks = observations.every(({ table }) => isSinkTable(table ?? ''));
+
+  const whyRepeated = (): Defect => {
+    if (onlySinks) return 'message_sent_twice';
+    // One cause shows under many faults. It is named for the simplest of them.
+    const known =
+      repeatUnder('after_commit') ?? (fault === 'crash_mid_write' ? repeatUnder('restart_after_commit') : undefined);
+    const particular =
+      sibling('after_commit') || fault !== 'restart_after_commit' ? REPEATS_ONLY_UNDER[fault] : undefined;
+    if (known ?? particular) return (known ?? particular)!;
+    const keys = new Set(attempts.map(keysIn));
+    if (keys.size > 1) return 'key_changes_on_retry';
+    const addsRows = observations.some(({ found = [], expected = [] }) => found.length > expected.length);
+    if (!addsRows) return 'relative_update_repeated';
+    return keys.has('') ? 'no_operation_identity' : 'key_not_honoured';
+  };
+  const whyUnfinished = (): Defect => {
+    if (onlySinks) return 'follow_up_never_happens';
+    if (fate === 'answered' && fault === 'crash_mid_write') return 'acknowledged_before_commit';
+    return fate === 'dropped' ? 'client_cannot_recover' : 'half_finished_write';
+  };
+  const whyRefused = (): Defect => {
+    if (fault === 'dependency_fails_once') return 'failure_remembered';
+    if (fault !== 'crash_mid_write')
+      return fate === 'dropped' ? 'client_cannot_recover' : 'retry_trips_over_first_attempt';
+    return attempts.length > 3 ? 'marker_outlives_owner' : 'half_finished_write';
+  };
+
+  const has = (kind: Observation['kind']): boolean => observations.some((observation) => observation.kind === kind);
+  const whyDamaged = (): Defect =>
+    has('retry_failed') ? whyRefused() : has('repeated') ? whyRepeated() : whyUnfinished();
+  const defects: Partial<Record<Observation['kind'], () => Defect>> = {
+    repeated: whyRepeated,
+    missing: whyDamaged,
+    altered: () =>
+      fault === 'late_original' && !has('repeated')
+        ? 'late_overwrite'
+        : scenario.point || fate === 'dropped'
+          ? whyDamaged()
+          : whyRepeated(),
     undone: () => 'toggle_undoes_itself',
     false_success: () => 'false_success',
-    retry_failed: () => (delivered ? 'retry_trips_over_first_attempt' : 'client_cannot_recover'),
+    false_failure: () => 'false_failure',
+    retry_failed: whyRefused,
     wrong_record: () => 'retry_trips_over_first_attempt',
-    intent_swallowed: () => 'over_eager_deduplication',
-    not_idempotent: () => 'not_idempotent',
-    expectation: () => 'broken_expectation',
+    edit_lost: () => 'key_not_bound',
   };
-  return asFinding(observation, defects[observation.kind]());
+  return observations.map((observation) =>
+    asFinding(observation, defects[observation.kind]?.() ?? 'broken_expectation'),
+  );
 }

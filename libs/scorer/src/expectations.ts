@@ -1,5 +1,14 @@
 import { cellText, headerOf, isWriteMethod, jsonLeaves, parseJson, pathOf } from '@onceover/contract';
-import type { Cell, Exchange, Expectations, Pass, Row, RowsExpectation, Write } from '@onceover/contract';
+import type {
+  Cell,
+  Exchange,
+  Expectations,
+  Pass,
+  Row,
+  RowsExpectation,
+  SqlExpectation,
+  Write,
+} from '@onceover/contract';
 import { sameItems } from './collections.js';
 import { bodyFields, queryFields } from './learn/payload.js';
 import { attemptsAt, isAccepted, labelOf } from './learn/writes.js';
@@ -10,7 +19,7 @@ const show = (cell: Cell | undefined): string =>
   cell === undefined ? 'nothing' : typeof cell === 'string' ? JSON.stringify(cell) : cellText(cell);
 
 /** Strict: "5" is not 5. An integer too large for a case file is written there as text. */
-const equals = (cell: Cell | undefined, wanted: Cell | undefined): boolean =>
+export const equals = (cell: Cell | undefined, wanted: Cell | undefined): boolean =>
   show(cell) === show(wanted) || (typeof cell === 'object' && cell !== null && cellText(cell) === wanted);
 
 const unmet = (message: string, rest: Partial<Observation> = {}): Observation[] => [
@@ -73,14 +82,14 @@ function checkReplyId(expectation: RowsExpectation, rows: Row[], replies: Exchan
   });
 }
 
-function checkSql({ sql }: Expectations, pass: Pass): Observation[] {
-  return sql.flatMap(({ query, equals: wanted }, index) => {
-    const rows = pass.probes.sql[index] ?? [];
-    const cells = rows.flatMap((row) => Object.values(row));
-    if (cells.length === 1 && equals(cells[0], wanted)) return [];
-    const found = cells.length === 1 ? show(cells[0]) : plural(cells.length, 'value');
-    return unmet(`Expected \`${query}\` to give ${show(wanted)}, found ${found}.`, { found: rows.slice(0, 10) });
-  });
+export function checkQuery({ query, equals: wanted }: SqlExpectation, rows: Row[]): Observation[] {
+  const cells = rows.flatMap((row) => Object.values(row));
+  // Servers give sums and counts of their decimal types as text.
+  const isSameNumber =
+    typeof wanted === 'number' && typeof cells[0] === 'string' && cells[0] !== '' && Number(cells[0]) === wanted;
+  if (cells.length === 1 && (equals(cells[0], wanted) || isSameNumber)) return [];
+  const found = cells.length === 1 ? show(cells[0]) : plural(cells.length, 'value');
+  return unmet(`Expected \`${query}\` to give ${show(wanted)}, found ${found}.`, { found: rows.slice(0, 10) });
 }
 
 function checkAttempts(expect: Expectations, write: Write, pass: Pass, readBack: Exchange | undefined): Observation[] {
@@ -134,7 +143,7 @@ export function checkExpectations(expect: Expectations, write: Write, pass: Pass
         ...checkReplyId(expectation, rows, replies),
       ];
     }),
-    ...checkSql(expect, pass),
+    ...expect.sql.flatMap((sql, index) => checkQuery(sql, pass.probes.sql[index] ?? [])),
     ...checkAttempts(expect, write, pass, readBack),
     ...(mustReadBack && !readBack
       ? unmet(

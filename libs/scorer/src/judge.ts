@@ -1,6 +1,8 @@
-import { worstVerdict } from '@onceover/contract';
-import type { Evidence, RunResult, ScenarioResult, Verdict } from '@onceover/contract';
+import { isSinkTable, worstVerdict } from '@onceover/contract';
+import type { Evidence, References, RunResult, ScenarioResult, Verdict } from '@onceover/contract';
 import { describeEnding } from './client/outcome.js';
+import { judgeContention } from './contention.js';
+import { rerunCommand } from './rerun.js';
 import { judgeControl } from './control.js';
 import { partsOf } from './learn/effect.js';
 import { writesIn } from './learn/payload.js';
@@ -42,74 +44,84 @@ export function whyUntestable(
 
 function describeEffect({ effect }: Profile): string[] {
   return partsOf(effect).map((part) =>
-    'verb' in part
-      ? `${part.verb === 'added' ? 'adds' : 'removes'} ${plural(part.expected.length, 'row')} in \`${part.table}\``
-      : `changes \`${part.table}.${part.column}\`: ${describeEdit(part, part.expected[0]!)}`,
+    isSinkTable(part.table)
+      ? `sends ${plural(part.expected.length, 'message')} to \`${part.table}\``
+      : 'verb' in part
+        ? `${part.verb === 'added' ? 'adds' : 'removes'} ${plural(part.expected.length, 'row')} in \`${part.table}\``
+        : `changes \`${part.table}.${part.column}\`: ${describeEdit(part, part.expected[0]!)}`,
   );
 }
 
 function judgeScenarios(evidence: Evidence, profile: Profile): ScenarioResult[] {
   const results: ScenarioResult[] = [];
   for (const scenario of evidence.scenarios.filter(({ notApplicable }) => !notApplicable)) {
-    const survivesLostReply = results.some(
-      ({ fault, write, verdict }) =>
-        fault === 'after_commit' && write.number === scenario.write.index + 1 && verdict === 'PASS',
-    );
-    results.push(judgeScenario(evidence.case, profile, scenario, { survivesLostReply }));
+    const siblings = results.filter(({ write }) => write.number === scenario.write.index + 1);
+    results.push(judgeScenario(evidence.case, profile, scenario, siblings));
   }
   return results;
 }
 
+type Judged = Pick<RunResult, 'scenarios' | 'control'> &
+  Partial<Pick<RunResult, 'reason' | 'log' | 'effect' | 'ignored' | 'notApplicable'>>;
+
+function unproven(verdict: Verdict, reason: string | undefined, log: string[]): Judged {
+  return { reason, log, scenarios: [], control: { verdict, findings: [], notes: [], reason } };
+}
+
+function judgeJourney(evidence: Evidence, references: References): Judged {
+  const profile = learn(evidence, references);
+  const untestable = whyUntestable(profile, evidence);
+  if (untestable) return unproven('INVALID', untestable, evidence.log);
+  return {
+    scenarios: judgeScenarios(evidence, profile),
+    control: judgeControl(evidence.case, profile),
+    effect: describeEffect(profile),
+    ignored: [...profile.ignored].map(([what, why]) => ({ what, why })),
+    notApplicable: evidence.scenarios.flatMap(({ fault, write, notApplicable: reason }) =>
+      reason ? [{ fault, write: labelOf(write), reason }] : [],
+    ),
+  };
+}
+
 /** Turns evidence into a verdict. The same evidence always gives the same result. */
 export function judge(evidence: Evidence): RunResult {
-  const { id, startedAt, durationMs, stores, blockedHosts, problem, references } = evidence;
-  const run = {
+  const { id, startedAt, durationMs, stores, blockedHosts, problem, references, contention } = evidence;
+  const { name, file } = evidence.case;
+  const parts: Judged[] = problem
+    ? [unproven('ERROR', problem.message, problem.log ?? evidence.log)]
+    : [
+        ...(references ? [judgeJourney(evidence, references)] : []),
+        ...(contention ? [judgeContention(contention)] : []),
+      ];
+  const [{ effect = [], ignored = [], notApplicable = [], reason, log } = {}] = parts as Partial<Judged>[];
+  const scenarios = parts
+    .flatMap((part) => part.scenarios)
+    .map((scenario) =>
+      file && scenario.verdict !== 'PASS' ? { ...scenario, rerun: rerunCommand(file, scenario) } : scenario,
+    );
+  const controls = parts.map((part) => part.control);
+  const control = controls.find(({ verdict }) => verdict !== 'PASS') ??
+    controls[0] ?? { verdict: 'INVALID', findings: [], notes: [] };
+  const nothingPlayed = `No fault could be applied. ${notApplicable[0]?.reason ?? 'Check faults:, --faults, --write and --at.'}`;
+  const verdict = worstVerdict(
+    [...scenarios, control].map((judged) => judged.verdict).concat(scenarios.length > 0 ? [] : ['INVALID']),
+  );
+  return {
     id,
-    name: evidence.case.name,
-    file: evidence.case.file,
+    name,
+    file,
     startedAt,
     durationMs,
     rules: RULES_VERSION,
-    stores,
-    blockedHosts,
-  };
-  const unproven = (verdict: Verdict, reason: string | undefined, log = evidence.log): RunResult => ({
-    ...run,
     verdict,
-    reason,
+    reason: reason ?? (scenarios.length > 0 ? undefined : nothingPlayed),
     log,
-    effect: [],
-    ignored: [],
-    scenarios: [],
-    notApplicable: [],
-    control: { verdict, findings: [], notes: [], reason },
-  });
-  if (problem || !references) return unproven('ERROR', problem?.message, problem?.log);
-
-  const profile = learn(evidence, references);
-  const untestable = whyUntestable(profile, evidence);
-  if (untestable) return unproven('INVALID', untestable);
-
-  const scenarios = judgeScenarios(evidence, profile);
-  const control = judgeControl(evidence.case, profile);
-  const notApplicable = evidence.scenarios.flatMap(({ fault, write, notApplicable: reason }) =>
-    reason ? [{ fault, write: labelOf(write), reason }] : [],
-  );
-  const verdict = worstVerdict([
-    ...scenarios.map((s) => s.verdict),
-    control.verdict,
-    scenarios.length > 0 ? 'PASS' : 'INVALID',
-  ]);
-  return {
-    ...run,
-    verdict,
-    ...(scenarios.length === 0 && {
-      reason: `No fault could be applied. ${notApplicable[0]?.reason ?? 'List one under faults:.'}`,
-    }),
-    effect: describeEffect(profile),
-    ignored: [...profile.ignored].map(([what, why]) => ({ what, why })),
+    effect,
+    ignored,
     scenarios,
     notApplicable,
     control,
+    stores,
+    blockedHosts,
   };
 }

@@ -1,11 +1,20 @@
-import type { Evidence, Pass, ScenarioEvidence, ScenarioResult } from '@onceover/contract';
+import {
+  headerOf,
+  isSinkTable,
+  type Evidence,
+  type Pass,
+  type ScenarioEvidence,
+  type ScenarioResult,
+} from '@onceover/contract';
+import { checkEdit } from './client/edit.js';
 import { checkOutcome, describeEnding } from './client/outcome.js';
 import { checkRecord } from './client/record.js';
-import { diagnose, type Siblings } from './diagnose.js';
+import { checkShownOnce } from './client/screen.js';
+import { diagnose } from './diagnose.js';
 import { checkExpectations, dirtyScope } from './expectations.js';
 import type { Profile } from './learn/profile.js';
 import { attemptsAt, isAccepted, labelOf } from './learn/writes.js';
-import { combine, NOTHING, observed, type Assessment } from './observation.js';
+import { combine, observed, type Assessment } from './observation.js';
 import { compareState } from './state/compare.js';
 import { excerpt } from './words.js';
 
@@ -13,30 +22,15 @@ export const NEEDS_FRESH_DATA =
   'Give each pass fresh data: keep the database under {data}, add app.reset, or put {intent} in what the journey saves.';
 const WIPED =
   'The app lost its data when it restarted, so the retry proves nothing. Move whatever makes fresh data from app.start to app.setup.';
+const SIGNED_OUT =
+  'The restart signed the user out, so the retry never reached the write. Store sessions on disk, fix the signing key in app.env, or sign in again in retry:.';
 
-type Fired = NonNullable<ScenarioEvidence['fired']>;
+/** A scenario whose fault fired. */
+type Played = ScenarioEvidence & Required<Pick<ScenarioEvidence, 'pass' | 'fired'>>;
+type Rules = Evidence['case'];
 
-/** Why a fault that fired still proved nothing. */
-function whyInvalid(
-  rules: Evidence['case'],
-  profile: Profile,
-  scenario: ScenarioEvidence,
-  pass: Pass,
-  fired: Fired,
-): string | undefined {
-  const [clean] = profile.references.once;
-  const label = labelOf(scenario.write);
-  const exchange = pass.exchanges[fired.exchange]!;
-  const dirty = rules.expect && dirtyScope(rules.expect, clean, pass);
-  if (dirty) return `The baseline is dirty: earlier passes left rows in ${dirty}. ${NEEDS_FRESH_DATA}`;
-  if (exchange.fate !== 'dropped' && !profile.differs(fired.before, fired.after))
-    return `${label} ${describeEnding(exchange)} and was not seen committed, so there was no commit to interrupt. ${NEEDS_FRESH_DATA}`;
-  const { afterRestart } = fired;
-  if (afterRestart && profile.differs(fired.after, afterRestart) && lostEverything(profile, fired)) return WIPED;
-  return scenario.recovery?.impossible;
-}
-
-function lostEverything(profile: Profile, { after, afterRestart = [] }: Fired): boolean {
+function lostEverything(profile: Profile, { fired: { before, after, afterRestart } }: Played): boolean {
+  if (!afterRestart || !profile.differs(before, after) || !profile.differs(after, afterRestart)) return false;
   const left = profile.read(afterRestart);
   return [...profile.read(after)].every(([table, saved]) => {
     const kept = left.get(table);
@@ -44,23 +38,40 @@ function lostEverything(profile: Profile, { after, afterRestart = [] }: Fired): 
     const keptRows = (['added', 'removed'] as const).some(
       (v) => saved[v].length > 0 && kept?.[v].length === saved[v].length,
     );
-    return !keptEdit && !keptRows;
+    return isSinkTable(table) || (!keptEdit && !keptRows);
   });
 }
 
-function assess(
-  rules: Evidence['case'],
-  profile: Profile,
-  scenario: ScenarioEvidence,
-  pass: Pass,
-  fired: Fired,
-): Assessment {
+function wasSignedOut({ write, pass, fired }: Played, clean: Pass): boolean {
+  const isTurnedAway = ({ reply }: Pass['exchanges'][number]): boolean =>
+    [401, 403, 419].includes(reply?.status ?? 0) ||
+    /log_?in|sign[-_]?in/i.test(headerOf(reply?.headers ?? [], 'location') ?? '');
+  const later = pass.exchanges.slice(fired.exchange + 1).filter(({ step }) => step >= write.step);
+  return fired.afterRestart !== undefined && later.some(isTurnedAway) && !clean.exchanges.some(isTurnedAway);
+}
+
+/** Why a fault that fired still proved nothing. */
+function whyInvalid(rules: Rules, profile: Profile, scenario: Played, siblings: ScenarioResult[]): string | undefined {
+  const { write, pass, fired, recovery } = scenario;
+  const dirty = rules.expect && dirtyScope(rules.expect, profile.references.once[0], pass);
+  if (dirty) return `The baseline is dirty: earlier passes left rows in ${dirty}. ${NEEDS_FRESH_DATA}`;
+  if (fired.committed === false)
+    return `${labelOf(write)} ${describeEnding(pass.exchanges[fired.exchange]!)} and was not seen committed, so there was no commit to interrupt. ${NEEDS_FRESH_DATA}`;
+  if (fired.unproven) return `The fault never fired. ${fired.unproven} Make the journey do the same work on every run.`;
+  if (lostEverything(profile, scenario) || (fired.afterRestart && siblings.some(({ reason }) => reason === WIPED)))
+    return WIPED;
+  return recovery?.impossible;
+}
+
+function assess(rules: Rules, profile: Profile, scenario: Played): Assessment {
+  const { fault, recovery, write, pass, fired } = scenario;
+  if (fault === 'key_reuse' || fault === 'edit_before_retry') return checkEdit(profile, scenario, pass);
   const state = compareState(profile, pass.delta);
-  const { recovery, write } = scenario;
   const first = pass.exchanges[fired.exchange]!;
   const unsaved = state.observations.find(({ kind }) => kind !== 'repeated');
-  if (first.fate === 'dropped' && recovery?.by === 'none' && unsaved) {
-    const message = `The screen confirmed an action that never reached the app: "${excerpt(recovery.screen ?? '')}". ${unsaved.message}`;
+  const wasNotAnswered = first.fate === 'dropped' || (first.fate === 'lost' && !first.reply);
+  if (wasNotAnswered && recovery?.by === 'none' && recovery.screen !== undefined && unsaved) {
+    const message = `The screen confirmed an action that the app never finished: "${excerpt(recovery.screen)}". ${unsaved.message}`;
     return observed({ ...unsaved, kind: 'false_success', message });
   }
 
@@ -68,23 +79,35 @@ function assess(
   // What a journey that was cut short did not save is a consequence, and no finding of its own.
   const isCutShort = pass.stopped !== undefined && profile.savingWrites.some(({ step }) => step > write.step);
   if (isCutShort) state.observations = state.observations.filter(({ kind }) => kind === 'repeated');
-  const last = attemptsAt(write, pass).at(-1)!;
-  const isSound = state.observations.length + outcome.observations.length === 0;
-  const record = isSound && last !== first && isAccepted(last) ? checkRecord(profile, pass, first, last) : NOTHING;
-  const expectations = rules.expect ? checkExpectations(rules.expect, write, pass).map(observed) : [];
-  return combine([state, outcome, record, ...expectations]);
+  const parts = [state, outcome];
+  if (state.observations.length + outcome.observations.length === 0) {
+    const last = attemptsAt(write, pass).at(-1)!;
+    if (last !== first && isAccepted(last)) parts.push(checkRecord(profile, pass, first, last));
+    parts.push(checkShownOnce(profile, write, pass));
+  }
+  return combine([...parts, ...(rules.expect ? checkExpectations(rules.expect, write, pass).map(observed) : [])]);
 }
 
+export const identify = ({
+  fault,
+  write,
+  point,
+}: ScenarioEvidence): Pick<ScenarioResult, 'fault' | 'write' | 'point'> => ({
+  fault,
+  write: { number: write.index + 1, label: labelOf(write) },
+  point,
+});
+
+/** `siblings` are the results so far for the same write, which help to tell one cause from another. */
 export function judgeScenario(
-  rules: Evidence['case'],
+  rules: Rules,
   profile: Profile,
   scenario: ScenarioEvidence,
-  siblings: Siblings,
+  siblings: ScenarioResult[],
 ): ScenarioResult {
-  const { fault, write, problem, pass, fired, timeline, screenshots, log } = scenario;
+  const { write, problem, pass, fired, timeline, screenshots, log } = scenario;
   const result = (judgement: Partial<ScenarioResult> & Pick<ScenarioResult, 'verdict'>): ScenarioResult => ({
-    fault,
-    write: { number: write.index + 1, label: labelOf(write) },
+    ...identify(scenario),
     findings: [],
     notes: [],
     ...judgement,
@@ -98,11 +121,15 @@ export function judgeScenario(
     const reason = `The fault never fired: ${labelOf(write)} was not sent this time. ${cause} Make the journey send the same writes on every run.`;
     return result({ verdict: 'INVALID', reason, log });
   }
-  const reason = whyInvalid(rules, profile, scenario, pass, fired);
+  const played = { ...scenario, pass, fired };
+  const reason = whyInvalid(rules, profile, played, siblings);
   if (reason) return result({ verdict: 'INVALID', reason, log });
 
-  const { observations, notes } = assess(rules, profile, scenario, pass, fired);
-  const findings = observations.map((observation) => diagnose(observation, scenario, siblings));
+  const { observations, notes } = assess(rules, profile, played);
+  const isProven = observations.some(({ kind }) => kind === 'repeated');
+  if (!isProven && observations.length > 0 && wasSignedOut(played, profile.references.once[0]))
+    return result({ verdict: 'INVALID', reason: SIGNED_OUT });
+  const findings = diagnose(observations, scenario, siblings);
   const showsLog = findings.some(({ kind }) => kind === 'retry_failed');
   return result({ verdict: findings.length > 0 ? 'FAIL' : 'PASS', findings, notes, ...(showsLog && { log }) });
 }

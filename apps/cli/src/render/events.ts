@@ -2,7 +2,7 @@ import type { OperationEvent, ScenarioResult } from '@onceover/operations';
 import { renderRun, scenarioLine, scenarioTitle } from './run.js';
 import { dim, paint, plain, plural } from './style.js';
 
-type Planned = Pick<ScenarioResult, 'fault' | 'write'>;
+type Planned = Pick<ScenarioResult, 'fault' | 'write' | 'point'>;
 
 const learning = (waits: boolean): string =>
   waits ? 'learning from clean runs, and waiting for changes that land late' : 'learning from clean runs';
@@ -18,7 +18,9 @@ function printPlain(event: OperationEvent): void {
   if (event.event === 'learning') console.error(plain(`${event.name}: ${learning(event.waits)}`));
   if (event.event === 'scenario')
     console.error(
-      plain(`${event.name}: ${event.result.fault} on ${event.result.write.label}: ${event.result.verdict}`),
+      plain(
+        `${event.name}: ${event.result.fault} on ${event.result.write.label}${event.result.point ? ` at ${event.result.point}` : ''}: ${event.result.verdict}`,
+      ),
     );
   printLasting(event);
 }
@@ -30,7 +32,7 @@ export async function eventPrinter(): Promise<(event: OperationEvent) => void> {
   const draw = createLogUpdate(process.stdout, { showCursor: true });
   const lines = new Map<string, string>();
   let done = 0;
-  const key = ({ fault, write }: Planned): string => `${write.number} ${fault}`;
+  const key = ({ fault, write, point }: Planned): string => `${write.number} ${fault} ${point}`;
   return (event) => {
     if (event.event === 'learning') {
       lines.clear();

@@ -2,8 +2,9 @@ import { cellText } from '@onceover/operations';
 import type { ControlResult, Finding, Row, RunResult, ScenarioResult } from '@onceover/operations';
 import { badge, dim, indent, paint, plain, plural } from './style.js';
 
-const FAULT_WIDTH = 22;
+const FAULT_WIDTH = 23;
 const VERDICT_WIDTH = 8;
+const MAX_NOTES = 3;
 
 function rowLine(row: Row): string {
   const cells = Object.entries(row).map(([column, cell]) => {
@@ -24,18 +25,22 @@ const logLines = (log: string[] = []): string[] =>
 
 function judgementLines({ findings, notes, reason, log }: ControlResult, isFull: boolean): string[] {
   // Findings of one scenario mostly share a cause, and the first is the nearest to it.
-  const repairs = [...new Set(findings.map(({ repair }) => repair))].slice(0, isFull ? undefined : 1);
+  const repairs = [...new Map(findings.map(({ defect, repair }) => [defect, repair]))].slice(0, isFull ? undefined : 1);
   return [
     ...findings.flatMap((finding) => findingLines(finding, isFull)),
     ...(reason ? [plain(reason)] : []),
     ...logLines(log),
-    ...repairs.map((repair) => `${paint('cyan', 'Repair:')} ${plain(repair)}`),
+    ...repairs.map(
+      ([defect, repair]) => `${paint('cyan', `Repair (${defect.replaceAll('_', ' ')}):`)} ${plain(repair)}`,
+    ),
     ...notes.map((note) => dim(`Note: ${note}`)),
   ];
 }
 
-export const scenarioTitle = ({ fault, write }: Pick<ScenarioResult, 'fault' | 'write'>): string =>
-  `${fault.padEnd(FAULT_WIDTH)}${plain(write.label)}${write.number > 1 ? dim(` (write ${write.number})`) : ''}`;
+export function scenarioTitle({ fault, write, point }: Pick<ScenarioResult, 'fault' | 'write' | 'point'>): string {
+  const place = [write.number > 1 && `write ${write.number}`, point && `at ${point}`].filter(Boolean).join(', ');
+  return `${fault.padEnd(FAULT_WIDTH)}${plain(write.label)}${place && dim(` (${place})`)}`;
+}
 
 export const scenarioLine = (scenario: ScenarioResult): string =>
   `  ${badge(scenario.verdict, VERDICT_WIDTH)}${scenarioTitle(scenario)}`;
@@ -48,30 +53,32 @@ function evidenceLines({ timeline, screenshots, readings }: ScenarioResult): str
   ];
 }
 
-/** Scenarios that went wrong in the same way are told once. */
+function failureLines({ timeline, rerun, verdict }: ScenarioResult): string[] {
+  const story = timeline.map(({ actor, text }) => `${actor} ${text}`).join(' → ');
+  return [...(verdict === 'FAIL' ? [dim(`How: ${story}`)] : []), ...(rerun ? [dim(`Rerun: ${rerun}`)] : [])];
+}
+
+/** Scenarios that fail for one cause are told once, by the simplest of them. */
 function scenarioLines(scenarios: ScenarioResult[], isFull: boolean): string[] {
   if (isFull)
     return scenarios.flatMap((s) => [
       scenarioLine(s),
-      ...indent([...evidenceLines(s), ...judgementLines(s, true)], 10),
+      ...indent([...evidenceLines(s), ...judgementLines(s, true), ...failureLines(s).slice(-1)], 10),
     ]);
   const groups = new Map<string, ScenarioResult[]>();
   for (const scenario of scenarios) {
-    const { write, verdict, findings, notes, reason } = scenario;
-    const key = JSON.stringify([
-      write,
-      verdict,
-      findings.map(({ message }) => message),
-      findings[0]?.defect,
-      notes,
-      reason,
-    ]);
+    const { write, verdict, findings, reason } = scenario;
+    const key = JSON.stringify([write, verdict, findings[0]?.defect, reason]);
     groups.set(key, [...(groups.get(key) ?? []), scenario]);
   }
-  return [...groups.values()].flatMap((group) => [
-    ...group.map(scenarioLine),
-    ...indent(judgementLines(group[0]!, false), 10),
-  ]);
+  return [...groups.values()].flatMap((group) => {
+    const [simplest] = group as [ScenarioResult];
+    const notes = [...new Set(group.flatMap((scenario) => scenario.notes))].slice(0, MAX_NOTES);
+    return [
+      ...group.map(scenarioLine),
+      ...indent([...judgementLines({ ...simplest, notes }, false), ...failureLines(simplest)], 10),
+    ];
+  });
 }
 
 function contextLines(run: RunResult, isFull: boolean): string[] {
@@ -98,17 +105,20 @@ function notApplicableLines({ notApplicable }: RunResult): string[] {
 }
 
 export function renderRun(run: RunResult, isFull = false): string {
-  const failed = run.scenarios.filter(({ verdict }) => verdict === 'FAIL').length;
-  const tally = run.scenarios.length > 0 ? `${failed} of ${plural(run.scenarios.length, 'scenario')} failed, ` : '';
+  const passed = run.scenarios.filter(({ verdict }) => verdict === 'PASS').length;
+  const ofControl = run.control.verdict === 'FAIL' ? 'the control failed, ' : '';
+  const tally =
+    run.scenarios.length > 0 ? `${passed} of ${plural(run.scenarios.length, 'scenario')} passed, ${ofControl}` : '';
+  const controlText = run.effect.length > 0 ? 'the action twice, on purpose' : 'the requests one at a time';
   const control = [
-    `  ${badge(run.control.verdict, VERDICT_WIDTH)}${'control'.padEnd(FAULT_WIDTH)}the action twice, on purpose`,
+    `  ${badge(run.control.verdict, VERDICT_WIDTH)}${'control'.padEnd(FAULT_WIDTH)}${controlText}`,
     ...indent(judgementLines(run.control, isFull), 10),
   ];
   return [
     paint('bold', run.name) + (run.effect.length > 0 ? plain(`: one action ${run.effect.join(', ')}`) : ''),
     ...scenarioLines(run.scenarios, isFull),
     ...notApplicableLines(run),
-    ...(run.effect.length > 0 ? control : []),
+    ...(run.effect.length + run.scenarios.length > 0 ? control : []),
     ...indent([...(run.reason ? [plain(run.reason), ...logLines(run.log)] : []), ...contextLines(run, isFull)], 2),
     `${badge(run.verdict)} ${dim(`${tally}${(run.durationMs / 1000).toFixed(1)}s. ${isFull ? `Run ${run.id}, ${run.startedAt}` : `Details: onceover report ${run.id}`}`)}`,
   ].join('\n');

@@ -52,6 +52,7 @@ export const AppSchema = v.pipe(
       oneOf([setupLine, setupList], (input) => (Array.isArray(input) ? setupList : setupLine), expected('commands')),
       [],
     ),
+    workers: v.optional(setupList, []),
     reset: v.optional(reset),
     env: v.optional(field.dictionary(field.text), {}),
     cwd: v.optional(filledText, '.'),

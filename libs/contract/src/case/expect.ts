@@ -18,12 +18,12 @@ const rows = mapping({
 });
 export type RowsExpectation = v.InferOutput<typeof rows>;
 
-const sql = mapping({ store: v.optional(filledText), query: filledText, equals: scalar });
-export type SqlExpectation = v.InferOutput<typeof sql>;
+export const SqlExpectationSchema = mapping({ store: v.optional(filledText), query: filledText, equals: scalar });
+export type SqlExpectation = v.InferOutput<typeof SqlExpectationSchema>;
 
 export const ExpectSchema = mapping({
   rows: v.optional(oneOrMore(rows), []),
-  sql: v.optional(oneOrMore(sql), []),
+  sql: v.optional(oneOrMore(SqlExpectationSchema), []),
   identity_headers: v.optional(oneOrMore(filledText), []),
   status: v.optional(oneOrMore(wholeNumber(100, 599)), []),
   /** The client recovers by asking for its record, with a field of the lost request as a query parameter. */

@@ -1,6 +1,7 @@
 import * as v from 'valibot';
-import { FAULT_NAMES } from '../fault-names.js';
+import { FAULT_CHOICES } from '../fault-names.js';
 import { AppSchema } from './app.js';
+import { ContentionSchema } from './contention.js';
 import { ExpectSchema } from './expect.js';
 import { choice, duration, filledText, keyed, list, location, mapping, oneOrMore } from './fields.js';
 import { JourneyStepSchema, StepSchema, type Step } from './steps.js';
@@ -9,7 +10,13 @@ const MAX_STEPS = 1000;
 const name = v.optional(filledText);
 
 const store = keyed(
-  { sqlite: mapping({ sqlite: filledText, name }), http: mapping({ http: location, name }) },
+  {
+    sqlite: mapping({ sqlite: filledText, name }),
+    postgres: mapping({ postgres: filledText, name }),
+    mysql: mapping({ mysql: filledText, name }),
+    file: mapping({ file: filledText, name }),
+    http: mapping({ http: location, name }),
+  },
   'store',
 );
 export type StoreSpec = v.InferOutput<typeof store>;
@@ -17,7 +24,7 @@ export type StoreSpec = v.InferOutput<typeof store>;
 const steps = <Schema extends typeof StepSchema>(step: Schema) =>
   v.pipe(list(step), v.maxLength(MAX_STEPS, `has more than ${MAX_STEPS} steps. Split the case.`));
 
-export const CaseSchema = mapping({
+const fields = mapping({
   $schema: v.optional(v.string()),
   version: v.optional(v.literal(1, 'is not a case format that this release reads. Upgrade Onceover, or write 1.')),
   name,
@@ -25,9 +32,11 @@ export const CaseSchema = mapping({
   app: AppSchema,
   state: v.pipe(oneOrMore(store), v.minLength(1, 'is empty. Name the database, such as "- sqlite: …".')),
   before: v.optional(steps(StepSchema), []),
-  journey: v.pipe(steps(JourneyStepSchema), v.minLength(1, 'is empty. List the steps of one happy path.')),
+  journey: v.optional(steps(JourneyStepSchema), []),
+  control: v.optional(steps(StepSchema)),
+  contention: v.optional(ContentionSchema),
   retry: v.optional(steps(StepSchema)),
-  faults: v.optional(oneOrMore(choice(FAULT_NAMES))),
+  faults: v.optional(oneOrMore(choice(FAULT_CHOICES))),
   repeat: v.optional(choice(['same', 'again'])),
   ignore: v.optional(oneOrMore(filledText), []),
   expect: v.optional(ExpectSchema, {}),
@@ -37,12 +46,24 @@ export const CaseSchema = mapping({
   patience: v.optional(duration, '10s'),
 });
 
+export const CaseSchema = v.pipe(
+  fields,
+  v.forward(
+    v.partialCheck(
+      [['journey'], ['contention']],
+      ({ journey, contention }) => journey.length > 0 || contention !== undefined,
+      'is missing or empty. List the steps of one happy path.',
+    ),
+    ['journey'],
+  ),
+);
+
 /** A case as a person writes it. */
 export type CaseInput = v.InferInput<typeof CaseSchema>;
 
 /** A valid case, with defaults filled in. `folder` is where its relative paths start. */
 export type Case = v.InferOutput<typeof CaseSchema> & { name: string; folder: string; file?: string };
 
-export function allSteps({ before, journey, retry = [] }: Case): Step[] {
-  return [...before, ...journey, ...retry, ...journey.flatMap((step) => step.retry ?? [])];
+export function allSteps({ before, journey, retry = [], control = [] }: Case): Step[] {
+  return [...before, ...journey, ...retry, ...control, ...journey.flatMap((step) => step.retry ?? [])];
 }

@@ -24,7 +24,9 @@ function testCaseOf(name: string, { verdict, findings, reason = '', log = [] }: 
 
 function suiteOf(run: RunResult): string {
   const cases: TestCase[] = [
-    ...run.scenarios.map((s) => testCaseOf(`${s.fault} on write ${s.write.number}, ${s.write.label}`, s)),
+    ...run.scenarios.map((s) =>
+      testCaseOf(`${s.fault} on write ${s.write.number}, ${s.write.label}${s.point ? ` at ${s.point}` : ''}`, s),
+    ),
     ...run.notApplicable.map(({ fault, write, reason }) => ({
       name: `${fault} on ${write}`,
       outcome: 'skipped' as const,

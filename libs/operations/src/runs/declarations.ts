@@ -1,6 +1,6 @@
 import { EvidenceSchema, EXIT_CODES, RunResultSchema } from '@onceover/contract';
 import * as v from 'valibot';
-import { casePaths, count, EVERYONE, faults, flag, text } from '../fields.js';
+import { casePaths, count, EVERYONE, faults, flag, ordinal, text } from '../fields.js';
 import { operation } from '../operation.js';
 
 const SHARD = /^([1-9]\d*)\/([1-9]\d*)$/;
@@ -13,6 +13,8 @@ export type Batch = v.InferOutput<typeof Batch>;
 const RunInput = v.strictObject({
   cases: casePaths,
   faults,
+  write: v.optional(ordinal('only this write of the journey, counted from 1')),
+  at: v.optional(text('only this table or sink call, for a fault that has several')),
   junit,
   shard: v.optional(
     v.pipe(text('run only share i of n of the cases, as i/n'), v.check(isShard, 'expected i/n, such as 2/4.')),

@@ -1,7 +1,7 @@
 import { basename, extname, resolve } from 'node:path';
-import { CaseError, type FaultName, type RunResult } from '@onceover/contract';
+import { CaseError, type RunResult } from '@onceover/contract';
 import type { RunHistory } from '@onceover/experiments';
-import { gatherEvidence, unstartedEvidence, type BrowserPool } from '@onceover/runner';
+import { gatherEvidence, unstartedEvidence, type BrowserPool, type RunOptions } from '@onceover/runner';
 import { tryLoad } from '../cases/validate.js';
 import type { Context } from '../operation.js';
 
@@ -9,19 +9,19 @@ export interface Runner {
   context: Context;
   history: RunHistory;
   browsers?: BrowserPool;
-  faults?: FaultName[];
+  only?: Pick<RunOptions, 'faults' | 'write' | 'at'>;
 }
 
 /** Runs one case file and stores the run. A file that is no valid case is an ERROR like any other. */
 export async function runFile(
   file: string,
-  { context: { signal, emit }, history, browsers, faults }: Runner,
+  { context: { signal, emit }, history, browsers, only }: Runner,
 ): Promise<RunResult> {
   const loaded = await tryLoad(file);
   const evidence =
     loaded instanceof CaseError
       ? unstartedEvidence({ name: basename(file, extname(file)), file: resolve(file) }, loaded)
-      : await gatherEvidence(loaded, { faults, browsers, signal, onProgress: emit });
+      : await gatherEvidence(loaded, { ...only, browsers, signal, onProgress: emit });
   const result = await history.record(evidence);
   emit({ event: 'result', result });
   return result;

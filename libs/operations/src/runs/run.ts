@@ -16,7 +16,7 @@ function shardOf(files: string[], shard: string | undefined): string[] {
 }
 
 export async function handle(input: RunInput, context: Context): Promise<RunResult | Batch> {
-  const { cases, faults, junit, shard, watch } = input;
+  const { cases, junit, shard, watch, ...only } = input;
   const findFiles = async (): Promise<string[]> => shardOf(await expandCases(cases, context.cwd), shard);
   let files = await findFiles();
   if (files.length === 0)
@@ -27,7 +27,7 @@ export async function handle(input: RunInput, context: Context): Promise<RunResu
   return withHistory(async (history) => {
     const runAll = async (): Promise<RunResult | Batch> => {
       const runs: RunResult[] = [];
-      for (const file of files) runs.push(await runFile(file, { context, history, browsers, faults }));
+      for (const file of files) runs.push(await runFile(file, { context, history, browsers, only }));
       if (junit) await writeJunit(resolve(context.cwd, junit), runs);
       return isSingle ? runs[0]! : { verdict: worstVerdict(runs.map(({ verdict }) => verdict)), runs };
     };

@@ -12,6 +12,7 @@ const RESET_LIMIT_MS = 30_000;
 export class App {
   origin: string;
   #group: ProcessGroup | undefined;
+  #workers: ProcessGroup[] = [];
 
   constructor(readonly site: Site) {
     const { url } = site.testCase.app;
@@ -59,7 +60,11 @@ export class App {
       return !problem || group.ending !== undefined;
     }, signal);
     if (group.ending) throw this.#exitError(`${group.ending.text} before it was ready`);
-    if (!problem) return;
+    if (!problem) {
+      // Workers start second, as the app is what makes their tables.
+      this.#workers = site.testCase.app.workers.map((argv) => site.start(argv));
+      return;
+    }
     const mend = 'It must listen on the port in $PORT or {port}. If it is only slow, raise app.ready_timeout.';
     throw new AppError('app_not_ready', `The app ${problem} within ${limit / 1000}s. ${mend}`, site);
   }
@@ -73,6 +78,9 @@ export class App {
   }
 
   assertAlive(): void {
+    const ending = this.#workers.find((worker) => worker.ending)?.ending;
+    if (ending)
+      throw new AppError('app_exited', `A worker ${ending.text} during a clean run. Mend app.workers.`, this.site);
     if (this.#group?.ending) throw this.#exitError(`${this.#group.ending.text} during a clean run`);
   }
 
@@ -90,10 +98,10 @@ export class App {
   }
 
   async kill(): Promise<void> {
-    await this.#group?.kill();
+    await Promise.all([this.#group, ...this.#workers].map(async (group) => group?.kill()));
   }
 
-  async restart(): Promise<void> {
+  async restart(whileDown?: () => Promise<void>): Promise<void> {
     await this.kill();
     // The port may belong to a child, which dies a moment after its parent.
     if (!(await pollUntil(async () => !(await listeningHost(this.site.port)), 3000)))
@@ -102,6 +110,7 @@ export class App {
         'The app kept its port after SIGKILL: it left its process group. Start it in the foreground.',
         this.site,
       );
+    await whileDown?.();
     await this.start();
   }
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Case } from '@onceover/contract';
 import { reservePort } from '../host/ports.js';
 import type { Scratch } from '../host/scratch.js';
+import { usesSinks } from '../sinks/sinks.js';
 import { Site } from './site.js';
 
 async function runSetup(site: Site): Promise<void> {
@@ -36,7 +37,11 @@ async function makeTemplate(testCase: Case, scratch: Scratch): Promise<string | 
 
 /** Gives a function that makes fresh data. Where it is safe, `app.setup` runs once and its result is copied. */
 export function seederFor(testCase: Case, scratch: Scratch, isIsolated: boolean): (site: Site) => Promise<void> {
-  const mayCopy = isIsolated && testCase.app.setup.length > 0 && testCase.state.every((store) => 'sqlite' in store);
+  const mayCopy =
+    isIsolated &&
+    testCase.app.setup.length > 0 &&
+    !usesSinks(testCase) &&
+    testCase.state.every((store) => 'sqlite' in store || 'file' in store);
   let template: Promise<string | undefined> | undefined;
   return async (site) => {
     const source = mayCopy ? await (template ??= makeTemplate(testCase, scratch)) : undefined;

@@ -1,4 +1,4 @@
-import { isAction, type Checkpoint, type Delta, type Pass, type Write } from '@onceover/contract';
+import { isAction, type Checkpoint, type Delta, type Pass, type Step, type Write } from '@onceover/contract';
 import type { Session } from '../session/session.js';
 import { watchLateChanges } from './late.js';
 import { finishPass, walk } from './walk.js';
@@ -8,13 +8,14 @@ export interface CleanPass {
   /** The page's text after each step that sent a write and the waits that follow it. */
   screens: Map<number, string>;
   durationMs: number;
+  slowestWriteMs: number;
 }
 
 export interface CleanOptions {
   /** Whether to wait after each write for changes that land late. */
   waits: boolean;
   /** For a second action: the first one's writes, and how long a step may take now that it may be refused. */
-  again?: { writes: Write[]; quietMs: number };
+  again?: { writes?: Write[]; quietMs?: number; steps?: Step[] };
 }
 
 /** One fault-free walk, with storage read on both sides of every write. */
@@ -26,7 +27,7 @@ export async function cleanPass(session: Session, { waits, again }: CleanOptions
   const failures: unknown[] = [];
   const read = (): ReturnType<typeof stores.changes> =>
     stores.changes().catch((error: unknown) => (failures.push(error), []));
-  let watchedMs = 0;
+  let [watchedMs, slowestWriteMs] = [0, 0];
   const watchAfter = async (checkpoint: Checkpoint, isQueued: boolean): Promise<void> => {
     const began = performance.now();
     const isDue = isQueued || checkpoint.before === checkpoint.after;
@@ -37,9 +38,12 @@ export async function cleanPass(session: Session, { waits, again }: CleanOptions
 
   const walked = await walk(session, {
     writes: again?.writes,
+    steps: again?.steps,
     async onWrite(_, record, forward) {
       const checkpoint = { exchange: wire.exchanges.indexOf(record), before: await read(), after: [] as Delta };
+      const sentAt = performance.now();
       const finishing = forward().then(async () => {
+        slowestWriteMs = Math.max(slowestWriteMs, performance.now() - sentAt);
         checkpoint.after = await read();
         if (waits) await watchAfter(checkpoint, record.reply?.status === 202).catch((error) => failures.push(error));
         checkpoints.push(checkpoint);
@@ -65,5 +69,5 @@ export async function cleanPass(session: Session, { waits, again }: CleanOptions
   const pass = await finishPass(session, walked, { checkpoints, late });
   const sender = wire.writes.at(-1)?.step;
   if (sender !== undefined && !screens.has(sender)) screens.set(sender, pass.screen ?? '');
-  return { pass, screens, durationMs };
+  return { pass, screens, durationMs, slowestWriteMs };
 }

@@ -1,6 +1,6 @@
 import type { Delta, Pass } from '@onceover/contract';
 import { sleep } from '../host/wait.js';
-import type { Stores } from '../session/stores.js';
+import type { Stores } from '../stores/stores.js';
 
 const POLL_MS = 25;
 const QUIET_MS = 1000;

@@ -1,11 +1,12 @@
-import { describeStep, headerOf, isAction, isInput } from '@onceover/contract';
+import { describeStep, EDIT_MARK, headerOf } from '@onceover/contract';
 import type { Exchange, Recovery, Step } from '@onceover/contract';
 import { retryControl, stillHolds } from '../browser/steps.js';
 import type { Tab } from '../browser/tab.js';
 import { pollUntil, sleep } from '../host/wait.js';
 import { StepFailure } from '../step-failure.js';
 import type { Confirmation } from './confirmation.js';
-import type { Stage } from './stage.js';
+import { inputsBefore } from './plan.js';
+import { NotApplicable, type Stage } from './stage.js';
 
 /** The page has been given time to react before this starts to count. */
 const CONTROL_PATIENCE_MS = 1500;
@@ -30,19 +31,29 @@ export class Recoverer {
   constructor(
     readonly stage: Stage,
     readonly confirmation: Confirmation | undefined,
+    /** The page on which the user acted. */
+    readonly pageUrl: string | undefined,
   ) {
+    this.evidence.confirmable = confirmation?.isDeclared ?? false;
     this.#step = stage.session.run.testCase.journey[stage.write.step]!;
   }
 
   async recover(actedAt: number): Promise<void> {
     const { session } = this.stage;
     const { retry, patience } = session.run.testCase;
-    this.evidence.confirmable = this.confirmation?.isDeclared ?? false;
-    if (this.confirmation && (await this.#pageCopes(this.confirmation, actedAt))) return;
+    const { beforeRetry } = this.stage.fault;
+    if (beforeRetry === 'reload') await this.#loadAfresh();
+    if (this.confirmation && (await this.#pageCopes(this.confirmation, actedAt))) {
+      if (beforeRetry === 'edit')
+        throw new NotApplicable('The page recovers by itself, so the user has nothing to edit.');
+      return;
+    }
 
     const deadline = performance.now() + patience;
     for (;;) {
-      const failure = await this.#retry(this.#step.retry ?? retry).catch((error: unknown) => error as Error);
+      const failure = await this.#retry(beforeRetry ? undefined : (this.#step.retry ?? retry)).catch(
+        (error: unknown) => error as Error,
+      );
       const last = this.stage.retries.at(-1);
       const mayHelp = last && asksToWait(last) && performance.now() < deadline && !this.evidence.impossible;
       if (failure && !(mayHelp && failure instanceof StepFailure)) return this.#giveUp(failure, last);
@@ -50,6 +61,11 @@ export class Recoverer {
       await sleep(RETRY_PAUSE_MS);
       if (this.confirmation && (await this.confirmation.isShown(await this.confirmation.screen()))) return;
     }
+  }
+
+  async #loadAfresh(): Promise<void> {
+    this.stage.note('client', 'loads the page afresh');
+    await this.stage.session.user.perform({ kind: 'goto', operand: this.pageUrl! });
   }
 
   #giveUp(failure: Error, last: Exchange | undefined): void {
@@ -124,20 +140,27 @@ export class Recoverer {
     const { stage, evidence } = this;
     const { user, wire, run } = stage.session;
     const last = wire.writes.at(-1)!;
-    const isFormPost =
-      headerOf(last.headers, 'sec-fetch-dest') === 'document' &&
-      !last.reply?.headers.some(([name]) => /^location$/i.test(name));
-    if (tab.showsErrorPage || isFormPost) {
+    const { beforeRetry } = stage.fault;
+    const isRedirected = last.fate === 'answered' && headerOf(last.reply?.headers ?? [], 'location') !== undefined;
+    const showsReply = tab.showsErrorPage || (headerOf(last.headers, 'sec-fetch-dest') === 'document' && !isRedirected);
+    if (showsReply && !beforeRetry) {
       evidence.by = 'resubmit';
       stage.note('client', 'resubmits the error page');
       return user.perform({ kind: 'reload', operand: true });
     }
+    if (showsReply && beforeRetry === 'edit')
+      await tab.page.goBack({ waitUntil: 'domcontentloaded', timeout: run.testCase.timeout });
     evidence.by = 'repeat';
-    stage.note('client', `repeats ${describeStep(this.#step)}`);
-    const earlier = run.testCase.journey.slice(0, stage.write.step).filter(isAction);
-    const typed = earlier.slice(earlier.findLastIndex((step) => !isInput(step)) + 1);
-    for (const step of typed)
+    stage.note('client', `${beforeRetry === 'edit' ? 'edits the form and ' : ''}repeats ${describeStep(this.#step)}`);
+    const typed = inputsBefore(run.testCase.journey, stage.write.step);
+    const edited = beforeRetry === 'edit' ? typed.findLast((step) => step.kind === 'fill') : undefined;
+    for (const input of typed) {
+      const step =
+        input === edited
+          ? { ...edited, operand: { ...edited.operand, value: edited.operand.value + EDIT_MARK } }
+          : input;
       if (!(await stillHolds(tab, user.filled(step)))) await user.perform(step, CONTROL_PATIENCE_MS);
+    }
     await user.perform(this.#step, CONTROL_PATIENCE_MS);
   }
 }

@@ -2,7 +2,7 @@ import { OnceoverError, type Delta, type Pass, type References } from '@onceover
 import { findWrites } from '@onceover/scorer';
 import { sleep } from '../host/wait.js';
 import type { Run } from '../run.js';
-import { SetupError, STEP_MEND, type Session } from '../session/session.js';
+import { STEP_MEND, within, type Session } from '../session/session.js';
 import { cleanPass, type CleanPass } from './clean-pass.js';
 import { watchLateChanges } from './late.js';
 
@@ -14,16 +14,9 @@ export interface Taken {
   references: References;
   first: CleanPass;
   log: string[];
+  canGate(table: string): boolean;
   /** The second reference's state as it is now. Its app is kept running, to show changes that land late. */
   lookAgain(): Promise<Delta>;
-}
-
-async function within<Result>(session: Session, work: () => Promise<Result>): Promise<Result> {
-  try {
-    return await work();
-  } catch (error) {
-    throw new SetupError(session.problemOf(error));
-  }
 }
 
 /** Lets what `before` set going come to rest, so that it is not taken for the journey's doing. */
@@ -42,22 +35,30 @@ async function once(session: Session, waits: boolean): Promise<CleanPass> {
   return clean;
 }
 
-async function onceAndTwice(run: Run, waits: boolean): Promise<{ first: CleanPass; twice: Pass; log: string[] }> {
+/** The second deliberate action: the case's `control:` steps, or else the journey again from where it began. */
+async function twice(session: Session, waits: boolean, first: CleanPass, startPage: string | undefined): Promise<Pass> {
+  const { journey, control, timeout } = session.run.testCase;
+  const writes = findWrites([first.pass, first.pass]);
+  if (writes.length === 0) return first.pass;
+  if (control) return (await cleanPass(session, { waits, again: { steps: control } })).pass;
+  const goesByItself = journey.find(({ kind }) => kind !== 'request')?.kind === 'goto';
+  if (startPage?.startsWith('http') && !goesByItself) await session.user.perform({ kind: 'goto', operand: startPage });
+  const quietMs = Math.min(timeout, 1500 + 2 * first.durationMs);
+  return (await cleanPass(session, { waits, again: { writes, quietMs } })).pass;
+}
+
+async function onceAndTwice(
+  run: Run,
+  waits: boolean,
+): Promise<Pick<Taken, 'first' | 'log' | 'canGate'> & { again: Pass }> {
   const session = await run.session();
   return within(session, async () => {
-    const page = session.user.tab?.page;
-    const startPage = page?.url();
+    const startPage = session.user.tab?.page.url();
     const first = await once(session, waits);
-    const log = session.sanitizer.log;
-    const goesByItself = run.testCase.journey.find(({ kind }) => kind !== 'request')?.kind === 'goto';
-    if (startPage?.startsWith('http') && !goesByItself)
-      await session.user.perform({ kind: 'goto', operand: startPage });
-    const writes = findWrites([first.pass, first.pass]);
-    const quietMs = Math.min(run.testCase.timeout, 1500 + 2 * first.durationMs);
-    const twice =
-      writes.length > 0 ? (await cleanPass(session, { waits, again: { writes, quietMs } })).pass : first.pass;
+    const { log } = session.sanitizer;
+    const again = await twice(session, waits, first, startPage);
     await session.close();
-    return { first, twice, log };
+    return { first, again, log, canGate: (table) => session.stores.canGate(table) };
   });
 }
 
@@ -97,9 +98,9 @@ async function onceMore(run: Run, waits: boolean): Promise<{ pass: Pass; noise: 
 
 /** The fault-free runs that every scenario is held against. */
 export async function takeReferences(run: Run, waits: boolean): Promise<Taken> {
-  const [second, { first, twice, log }] = run.isIsolated
+  const [second, { again, ...taken }] = run.isIsolated
     ? await Promise.all([onceMore(run, waits), onceAndTwice(run, waits)])
     : [await onceMore(run, waits), await onceAndTwice(run, waits)];
-  const references: References = { once: [first.pass, second.pass], twice, unprompted: second.noise };
-  return { references, first, log, lookAgain: second.lookAgain };
+  const references: References = { once: [taken.first.pass, second.pass], twice: again, unprompted: second.noise };
+  return { ...taken, references, lookAgain: second.lookAgain };
 }

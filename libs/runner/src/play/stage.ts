@@ -1,5 +1,5 @@
 import { isOnRoute, type Exchange, type ScenarioEvidence, type TimelineEvent, type Write } from '@onceover/contract';
-import type { Fault } from '@onceover/faults';
+import type { Fault, Point } from '@onceover/faults';
 import type { Profile } from '@onceover/scorer';
 import type { Session } from '../session/session.js';
 import type { CleanPass } from './clean-pass.js';
@@ -12,29 +12,55 @@ export interface Lessons {
   settleMs: number;
 }
 
+export interface Scenario {
+  fault: Fault;
+  write: Write;
+  point?: Point;
+  /** The tables that the write changes and that can be gated. */
+  tables: string[];
+}
+
+/** Thrown by a move that finds that its scenario cannot be played after all. */
+export class NotApplicable extends Error {}
+
 /** One fault on one write, as it is being played. */
 export class Stage {
   readonly timeline: TimelineEvent[] = [];
+  readonly fault: Fault;
+  readonly write: Write;
   fired: ScenarioEvidence['fired'];
   isPlaying = false;
+  /** Where the requests begin that the client sent once the schedule had been played. */
+  retriesFrom = Infinity;
+  /** Activates the control that sent the write, without waiting for anything. */
+  activateAgain: (() => Promise<void>) | undefined;
 
   constructor(
     readonly session: Session,
-    readonly fault: Fault,
-    readonly write: Write,
+    readonly scenario: Scenario,
     readonly lessons: Lessons,
-  ) {}
-
-  note(actor: TimelineEvent['actor'], text: string, at = this.session.wire.elapsedMs): void {
-    this.timeline.push({ at, actor, text });
+  ) {
+    this.fault = scenario.fault;
+    this.write = scenario.write;
   }
 
-  /** The attempts at the write since the one that the fault took. */
+  note(actor: TimelineEvent['actor'], text: string): void {
+    this.timeline.push({ at: this.session.wire.elapsedMs, actor, text });
+  }
+
+  #attemptsFrom(index: number): Exchange[] {
+    const { wire, sanitizer } = this.session;
+    return wire.exchanges
+      .slice(index)
+      .filter((one) => one.step === this.write.step && isOnRoute(this.write, sanitizer.address(one)));
+  }
+
+  /** The request that the fault took, and every later one on its route. */
+  get attempts(): Exchange[] {
+    return this.#attemptsFrom(this.fired?.exchange ?? Infinity);
+  }
+
   get retries(): Exchange[] {
-    const since = this.session.wire.exchanges.slice((this.fired?.exchange ?? Infinity) + 1);
-    return since.filter(
-      (exchange) =>
-        exchange.step === this.write.step && isOnRoute(this.write, this.session.sanitizer.address(exchange)),
-    );
+    return this.#attemptsFrom(this.retriesFrom);
   }
 }

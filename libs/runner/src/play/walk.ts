@@ -10,6 +10,8 @@ const WRITE_PATIENCE_MS = 2000;
 export interface Route {
   /** The writes that a clean run sends. Unknown in the first one. */
   writes?: Write[];
+  /** In place of the journey. */
+  steps?: Step[];
   onWrite: WriteHandler;
   /** Performs a step. The default is to do just that. */
   perform?(step: Step, index: number): Promise<void>;
@@ -27,7 +29,7 @@ async function baselineProbes({ stores }: Session): Promise<Probes> {
 /** Walks the journey once, as a new intent, from a new baseline. */
 export async function walk(session: Session, route: Route): Promise<Walked> {
   const { wire, user, stores } = session;
-  const { journey } = session.run.testCase;
+  const journey = route.steps ?? session.run.testCase.journey;
   await stores.mark();
   const walked: Walked = { baselineProbes: await baselineProbes(session) };
   session.newIntent();
@@ -60,7 +62,7 @@ export async function walk(session: Session, route: Route): Promise<Walked> {
       if (route.writes && isAction(step)) await awaitWrites(route.writes.filter((w) => w.step === index).length);
     } catch (error) {
       if (!(error instanceof StepFailure)) throw error;
-      walked.stopped = { step: index, message: `journey[${index}] ${error.message}` };
+      walked.stopped = { step: index, message: `${route.steps ? 'control' : 'journey'}[${index}] ${error.message}` };
       break;
     } finally {
       await finishWrites();
@@ -76,11 +78,13 @@ export async function finishPass(
   session: Session,
   walked: Walked,
   seen: Pick<Pass, 'checkpoints' | 'late'>,
+  afterReading?: () => Promise<void>,
 ): Promise<Pass> {
   const { wire, user, stores, sanitizer } = session;
   const screen = await user.tab?.screen();
   const delta = await stores.changes();
   const probes = await stores.probe();
+  await afterReading?.();
   return sanitizer.pass({
     ...walked,
     ...seen,

@@ -124,8 +124,13 @@ export class Sanitizer {
     ...(exchange.reply && { reply: this.#message(exchange.reply) }),
   });
 
+  rows(rows: Row[]): Row[] {
+    this.studyTraffic();
+    return rows.map(this.#row);
+  }
+
   #probes({ rows, sql }: Probes): Probes {
-    return { rows: rows.map((all) => all.map(this.#row)), sql: sql.map((all) => all.map(this.#row)) };
+    return { rows: rows.map((all) => this.rows(all)), sql: sql.map((all) => this.rows(all)) };
   }
 
   pass(pass: Pass): Pass {

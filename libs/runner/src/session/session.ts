@@ -7,7 +7,8 @@ import { reservePort } from '../host/ports.js';
 import type { Run } from '../run.js';
 import { StepFailure } from '../step-failure.js';
 import { redactorFor, Sanitizer } from './sanitizer.js';
-import { Stores } from './stores.js';
+import { fetchJson } from '../stores/fetch-json.js';
+import { Stores } from '../stores/stores.js';
 import { User } from './user.js';
 import type { Wire } from './wire.js';
 
@@ -24,6 +25,15 @@ export function problemOf(error: unknown, sanitizer: Pick<Sanitizer, 'text' | 'l
   return { code, message: sanitizer.text(messageOf(error)), log: sanitizer.log };
 }
 
+/** Gives a failure of `work` the session's masked log. */
+export async function within<Result>(session: Session, work: () => Promise<Result>): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    throw new SetupError(session.problemOf(error));
+  }
+}
+
 export const STEP_MEND = 'Mend the step, or raise its timeout: if the app is only slow.';
 
 /** One app on fresh data, with one user who has done the `before` steps. */
@@ -35,6 +45,7 @@ export class Session {
   sanitizer!: Sanitizer;
   readonly #closers: (() => unknown)[] = [];
   #isClosed = false;
+  #closing: Promise<unknown> | undefined;
 
   /** Resolves once the app's process has been asked for, which is all that must precede loading Playwright. */
   readonly launched: Promise<void>;
@@ -82,10 +93,18 @@ export class Session {
     const site = new Site(testCase, scratch, await this.#port());
     this.sanitizer = new Sanitizer(site, redactorFor(testCase, secretKey));
     const app = (this.app = new App(site));
+    const stores = (this.stores = new Stores({
+      site,
+      fetchJson: (location) => fetchJson(location, app, this.user.http.cookies),
+    }));
+    const opening = stores.open();
+    // The app goes first, so that its scratch database has no users left when it is dropped.
+    this.#onClose(() => app.kill().finally(() => opening.finally(() => stores.close())));
+    await opening;
     const seeding = this.run.seed(site);
     if (testCase.app.setup.length > 0) setTimeout(onLaunched, 5);
     await seeding;
-    this.#onClose(() => app.kill());
+    if (this.#isClosed) throw new Error('The session has ended.');
     await this.run.whenCpuAllows(() => {
       const starting = app.start();
       onLaunched();
@@ -109,8 +128,6 @@ export class Session {
     this.wire.connect({ origin: app.origin, allowHosts: testCase.allow_hosts, onBlocked: (h) => blockedHosts.add(h) });
     this.user = new User(app, lane);
     app.site.values.set('url', app.origin);
-    this.stores = new Stores(app, this.user.http.cookies);
-    this.#onClose(() => this.stores.close());
 
     this.newIntent();
     for (const [index, step] of testCase.before.entries()) {
@@ -134,6 +151,6 @@ export class Session {
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    await Promise.allSettled(this.#closers.splice(0).map(async (close) => close()));
+    await (this.#closing ??= Promise.allSettled(this.#closers.map(async (close) => close())));
   }
 }

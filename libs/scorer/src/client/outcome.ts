@@ -2,7 +2,7 @@ import { isWriteMethod, pathOf, troubleOn } from '@onceover/contract';
 import type { Exchange, Pass, ScenarioEvidence } from '@onceover/contract';
 import type { Profile } from '../learn/profile.js';
 import { attemptsAt, isAccepted, labelOf } from '../learn/writes.js';
-import { noted, NOTHING, observed, type Assessment } from '../observation.js';
+import { combine, noted, NOTHING, observed, type Assessment } from '../observation.js';
 import { excerpt } from '../words.js';
 
 const failed = (message: string): Assessment => observed({ kind: 'retry_failed', message });
@@ -40,11 +40,15 @@ export function checkOutcome(profile: Profile, scenario: ScenarioEvidence, pass:
     !pass.stopped &&
     (recovery?.confirmable === true || (write.method === 'DELETE' && (status === 404 || status === 410)));
   const isRefused = last !== undefined && !isAccepted(last) && status !== attemptsAt(write, clean)[0]?.reply?.status;
-  if (isRefused && !isUnderstood) return failed(`${ending}, so the client did not end on success.`);
+  const since = pass.exchanges.slice(last ? pass.exchanges.indexOf(last) : scenario.fired!.exchange);
+  const broken = brokenPage(clean, since);
+  const damage = broken
+    ? failed(`After the fault, ${broken.method} ${broken.url} ${describeEnding(broken)}.`)
+    : undefined;
+  if (isRefused && !isUnderstood)
+    return combine([failed(`${ending}, so the client did not end on success.`), damage ?? NOTHING]);
+  if (damage) return damage;
   if (pass.stopped) return failed(`The journey could not be finished after the fault: ${pass.stopped.message}`);
-
-  const broken = brokenPage(clean, last ? pass.exchanges.slice(pass.exchanges.indexOf(last)) : []);
-  if (broken) return failed(`After the retry, ${broken.method} ${broken.url} ${describeEnding(broken)}.`);
 
   const trouble = troubleOn(pass.screen ?? '', clean.screen ?? '');
   const hole = ['undefined', 'NaN'].find((word) => pass.screen?.includes(word) && !clean.screen?.includes(word));

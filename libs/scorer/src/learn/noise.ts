@@ -1,4 +1,4 @@
-import { pathOf, type Delta, type Evidence, type Exchange, type References } from '@onceover/contract';
+import { isSinkTable, pathOf, type Delta, type Evidence, type Exchange, type References } from '@onceover/contract';
 import { tableOf, type Changes, type Edit, type Entry, type TableChanges, type Value } from '../state/values.js';
 import { bodyFields } from './payload.js';
 
@@ -72,6 +72,7 @@ export function learnNoise(context: Context): (delta: Delta) => Changes {
   const signIns = signInTables(context);
   const sideTables = new Map<string, string>();
   for (const [table, { added }] of first) {
+    if (isSinkTable(table)) continue;
     if (signIns.has(table)) sideTables.set(table, 'holds sign-ins');
     else if (added.length > 0 && added.every((entry) => recordsRequest(entry, true)))
       sideTables.set(table, 'records each request');

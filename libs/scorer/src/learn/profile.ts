@@ -65,7 +65,8 @@ export function learn(run: Pick<Evidence, 'case' | 'startedAt' | 'durationMs'>, 
     const checkpoint = checkpointOf(write, once[0]);
     return checkpoint !== undefined && differs(checkpoint.before, checkpoint.after);
   });
-  const acceptedAgain = !twice.stopped && savingWrites.every((write) => isAccepted(attemptsAt(write, twice)[0]));
+  const acceptedAgain =
+    !run.case.ownControl && !twice.stopped && savingWrites.every((write) => isAccepted(attemptsAt(write, twice)[0]));
   const effect = learnEffect(
     {
       first: read(once[0].delta),

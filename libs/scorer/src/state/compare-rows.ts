@@ -1,10 +1,11 @@
-import type { Row } from '@onceover/contract';
+import { isSinkTable, type Row } from '@onceover/contract';
 import { unmatched } from '../collections.js';
 import { rowSignature, type RowsEffect } from '../learn/effect.js';
 import type { Profile } from '../learn/profile.js';
 import { combine, noted, NOTHING, observed, type Assessment } from '../observation.js';
 import { plural, quoted, times } from '../words.js';
 import { isCounter, isReceiptTable, speaksOfAttempts } from './bookkeeping.js';
+import { withoutMarkedRepeats } from './messages.js';
 import { stepOf, valueOf, type Entry } from './values.js';
 
 const MAX_ROWS_SHOWN = 10;
@@ -74,8 +75,9 @@ function comparePair(profile: Profile, effect: RowsEffect, expected: Entry, foun
 }
 
 /** Holds the rows that a scenario added to a table, or removed from it, against those of one clean action. */
-export function compareRows(profile: Profile, effect: RowsEffect, found: Entry[]): Assessment {
-  const { table, verb, expected } = effect;
+export function compareRows(profile: Profile, effect: RowsEffect, all: Entry[]): Assessment {
+  const { table, verb } = effect;
+  const [expected, found] = [withoutMarkedRepeats(effect, effect.expected), withoutMarkedRepeats(effect, all)];
   const signature = (entry: Entry): string => rowSignature(effect, entry);
   const { missing, extra } = unmatched(expected, found, signature);
 
@@ -88,14 +90,19 @@ export function compareRows(profile: Profile, effect: RowsEffect, found: Entry[]
   const copies = extra.filter((e) => verb === 'removed' || deliberate.has(signature(e)) || isCopy(profile, effect, e));
 
   const rows = { table, expected: shown(expected), found: shown(found) };
-  const did = (count: number): string =>
-    verb === 'added' ? `saved ${plural(count, 'row')} in` : `removed ${plural(count, 'row')} from`;
+  const did = (count: number): string => {
+    if (isSinkTable(table)) return `sent ${plural(count, 'message')} to`;
+    return verb === 'added' ? `saved ${plural(count, 'row')} in` : `removed ${plural(count, 'row')} from`;
+  };
   const counted = (kind: 'repeated' | 'missing', count: number): Assessment =>
     observed({ kind, message: `One action ${did(count)} \`${table}\`: expected ${expected.length}.`, ...rows });
   return combine([
     copies.length > 0 ? counted('repeated', expected.length + copies.length) : NOTHING,
     missing.length > 0 ? counted('missing', expected.length - missing.length) : NOTHING,
     ...pairs,
+    all.length > found.length
+      ? noted(`A message reached \`${table}\` again with the same id, by which its receiver can tell.`)
+      : NOTHING,
     extra.length > copies.length ? noted(strayRows(table, verb, extra.length - copies.length)) : NOTHING,
   ]);
 }

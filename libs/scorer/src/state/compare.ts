@@ -41,6 +41,8 @@ export function compareState(profile: Profile, delta: Delta): Assessment {
   ]);
 }
 
-/** Whether some of the effect has yet to appear. */
-export const lacksEffect = (profile: Profile, delta: Delta): boolean =>
-  compareState(profile, delta).observations.some(({ kind }) => kind === 'missing' || kind === 'altered');
+/** The tables in which some of the effect has yet to appear. */
+export const lackingTables = (profile: Profile, delta: Delta): string[] =>
+  compareState(profile, delta).observations.flatMap(({ kind, table }) =>
+    kind === 'missing' || kind === 'altered' ? [table!] : [],
+  );

@@ -1,0 +1,65 @@
+import { isAction, isInput, isSinkTable, type Step, type Write } from '@onceover/contract';
+import { describePoint, scenariosOf, type Abilities, type Fault } from '@onceover/faults';
+import { storedText, workOf, type Profile } from '@onceover/scorer';
+import type { Run } from '../run.js';
+import type { Scenario } from './stage.js';
+
+/** Narrows a run to one write, counted from 1, or to one point. */
+export interface Focus {
+  write?: number;
+  at?: string;
+}
+
+export type Planned = Scenario & { notApplicable?: string };
+
+/** The steps that fill in the form which a step sends. */
+export function inputsBefore(journey: Step[], index: number): Step[] {
+  const earlier = journey.slice(0, index).filter(isAction);
+  return earlier.slice(earlier.findLastIndex((step) => !isInput(step)) + 1);
+}
+
+function abilitiesOf(
+  { testCase: { journey, app } }: Run,
+  profile: Profile,
+  write: Write,
+  canGate: (table: string) => boolean,
+): Abilities {
+  const { kind } = journey[write.step]!;
+  const { tables, toggles } = workOf(profile, write);
+  return {
+    ownsApp: Boolean(app.start),
+    inBrowser: kind !== 'request',
+    pressed: (kind === 'click' || kind === 'press') && !toggles,
+    typed: kind !== 'request' && inputsBefore(journey, write.step).some((step) => step.kind === 'fill'),
+    carriesText: storedText(profile, write) !== undefined,
+    tables: tables.map(({ table }) => table).filter((table) => !isSinkTable(table) && canGate(table)),
+    sinkCalls: tables.flatMap(({ table, added }) =>
+      isSinkTable(table) ? Array<string>(Math.min(added, MAX_SINK_CALLS)).fill(table) : [],
+    ),
+  };
+}
+
+/** A mailing to a thousand people is interrupted at its first few messages. */
+const MAX_SINK_CALLS = 5;
+
+export function planScenarios(
+  run: Run,
+  profile: Profile,
+  faults: Fault[],
+  focus: Focus,
+  canGate: (table: string) => boolean,
+): Planned[] {
+  const writes = profile.writes.filter(({ index }) => focus.write === undefined || focus.write === index + 1);
+  return writes.flatMap((write) => {
+    const abilities = abilitiesOf(run, profile, write, canGate);
+    const saves = profile.savingWrites.includes(write);
+    return faults
+      .flatMap((fault) =>
+        (saves
+          ? scenariosOf(fault, abilities)
+          : [{ notApplicable: 'This request saves nothing that is observed.' }]
+        ).map((variant): Planned => ({ fault, write, tables: abilities.tables, ...variant })),
+      )
+      .filter(({ point }) => !point || focus.at === undefined || describePoint(point) === focus.at);
+  });
+}
