@@ -7,7 +7,7 @@ export function suggest(word: string, known: readonly string[]): string {
   const typed = plain(word.slice(0, 100));
   const [nearest] = known
     .map((name) => ({ name, edits: distance(typed, plain(name)) }))
-    .filter(({ name, edits }) => edits <= Math.max(1, Math.min(3, Math.floor(name.length / 2.5))))
+    .filter(({ name, edits }) => edits <= Math.min(3, Math.floor(name.length / 2)))
     .sort((a, b) => a.edits - b.edits);
   return nearest ? `Did you mean "${nearest.name}"?` : `Use one of: ${known.join(', ')}.`;
 }

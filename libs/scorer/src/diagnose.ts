@@ -4,10 +4,16 @@ import { DEFECTS, type Defect } from './defects.js';
 import { bodyFields, queryFields } from './learn/payload.js';
 import { attemptsAt } from './learn/writes.js';
 import type { Observation } from './observation.js';
+import { isReceiptTable } from './state/bookkeeping.js';
 
 const KEY_NAME =
   /idempot|intent|nonce|(request|client|operation|event|message|submission)[-_]?(id|key|token)|(^|[-_.])key$/i;
 
+<<<<<<< Updated upstream
+=======
+const KEY_VALUE = /^(\{intent\}|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12})$/i;
+
+>>>>>>> Stashed changes
 /** What it means when an app survives a lost reply, and repeats its work under one of these. */
 const REPEATS_ONLY_UNDER: Partial<Record<FaultName, Defect>> = {
   restart_after_commit: 'receipts_in_memory',
@@ -21,7 +27,7 @@ const REPEATS_ONLY_UNDER: Partial<Record<FaultName, Defect>> = {
 
 function keysIn(exchange: Exchange): string {
   return [...exchange.headers, ...bodyFields(exchange), ...queryFields(exchange)]
-    .filter(([name]) => KEY_NAME.test(name) && !/api|sec-/i.test(name))
+    .filter(([name, value]) => (KEY_NAME.test(name) || KEY_VALUE.test(cellText(value))) && !/api|sec-/i.test(name))
     .map(([, value]) => cellText(value))
     .join();
 }
@@ -91,7 +97,19 @@ export function diagnose(
     wrong_record: () => 'retry_trips_over_first_attempt',
     edit_lost: () => 'key_not_bound',
   };
+<<<<<<< Updated upstream
   return observations.map((observation) =>
     asFinding(observation, defects[observation.kind]?.() ?? 'broken_expectation'),
   );
+=======
+  const findings = observations.map((observation) =>
+    asFinding(observation, defects[observation.kind]?.() ?? 'broken_expectation'),
+  );
+  const onlyRecords = observations.every(({ kind, table = '' }) => kind === 'repeated' && isReceiptTable(table));
+  const advice = (table?: string): string =>
+    ` If \`${table}\` is meant to record every attempt, list it under ignore: in the case.`;
+  return onlyRecords
+    ? findings.map((finding) => ({ ...finding, repair: finding.repair + advice(finding.table) }))
+    : findings;
+>>>>>>> Stashed changes
 }

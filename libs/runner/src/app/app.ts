@@ -59,7 +59,12 @@ export class App {
       }
       return !problem || group.ending !== undefined;
     }, signal);
+<<<<<<< Updated upstream
     if (group.ending) throw this.#exitError(`${group.ending.text} before it was ready`);
+=======
+    if (group.ending)
+      throw this.#exitError(group.child.pid ? `${group.ending.text} before it was ready` : group.ending.text);
+>>>>>>> Stashed changes
     if (!problem) {
       // Workers start second, as the app is what makes their tables.
       this.#workers = site.testCase.app.workers.map((argv) => site.start(argv));
@@ -73,7 +78,7 @@ export class App {
     const { site } = this;
     const mend = /EADDRINUSE|already in use/i.test(site.log.lines.join())
       ? 'Its port is taken: make it listen on $PORT or {port}, or name its fixed port in app.port.'
-      : 'Mend app.start, and keep the app in the foreground. Variables that it needs go in app.env.';
+      : 'Mend app.start. It must stay in the foreground, and variables that it needs go in app.env.';
     return new AppError('app_exited', `The app ("${site.testCase.app.start?.[0]}") ${what}. ${mend}`, site);
   }
 

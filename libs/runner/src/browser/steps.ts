@@ -93,3 +93,15 @@ export async function retryControl(tab: Tab): Promise<string | undefined> {
   );
   return selector;
 }
+
+/** Whether the page itself marks a field as holding a secret. */
+export function isSecretField(tab: Tab, step: Step): Promise<boolean> {
+  const isSecret = (inputs: HTMLInputElement[]): boolean =>
+    inputs.some(
+      ({ type, autocomplete }) => type === 'password' || /password|one-time-code|cc-(number|csc)/.test(autocomplete),
+    );
+  return tab.page
+    .locator(selectorOf(step)!)
+    .evaluateAll(isSecret)
+    .catch(() => false);
+}

@@ -35,7 +35,7 @@ export const TRACK_TIMERS = `(() => {
 
 const TIMERS = `window[Symbol.for('onceover.timers')]`;
 /** Longer timers sign a user out or refresh a token. Nobody waits for those. */
-const HORIZON_MS = 15_000;
+const HORIZON_MS = 60_000;
 
 export const YIELD_TO_PAGE = `${TIMERS}?.yieldToPage()`;
 

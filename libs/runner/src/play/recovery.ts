@@ -70,8 +70,10 @@ export class Recoverer {
 
   #giveUp(failure: Error, last: Exchange | undefined): void {
     // Deleting what the lost attempt already deleted is no failure.
-    const isGone = last?.method === 'DELETE' && [404, 410].includes(last.reply?.status ?? 0);
-    if (!(isGone && failure instanceof StepFailure)) throw failure;
+    const status = last?.reply?.status ?? 0;
+    const isGone = last?.method === 'DELETE' && [404, 410].includes(status);
+    const isExpected = this.stage.session.run.testCase.expect.status.includes(status);
+    if (!((isGone || isExpected) && failure instanceof StepFailure)) throw failure;
   }
 
   async #pageCopes(confirmation: Confirmation, actedAt: number): Promise<boolean> {
@@ -118,9 +120,7 @@ export class Recoverer {
     await user.settle();
     if (!cause || before > 0) return;
     const control = await retryControl(user.tab);
-    const mend = control
-      ? `retry: [{ click: ${JSON.stringify(control)} }]`
-      : 'retry: with the steps that a user would take';
+    const mend = control ? `retry: [{ click: ${JSON.stringify(control)} }]` : 'retry: steps';
     evidence.impossible = `The user could not retry by repeating ${describeStep(this.#step)}: ${cause}. Add ${mend} to the case.`;
   }
 

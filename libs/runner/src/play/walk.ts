@@ -1,4 +1,4 @@
-import { isAction, type Pass, type Probes, type Step, type Write } from '@onceover/contract';
+import { isAction, isOnRoute, type Pass, type Probes, type Step, type Write } from '@onceover/contract';
 import { pollUntil } from '../host/wait.js';
 import type { Session } from '../session/session.js';
 import type { WriteHandler } from '../session/wire.js';
@@ -34,32 +34,37 @@ export async function walk(session: Session, route: Route): Promise<Walked> {
   const walked: Walked = { baselineProbes: await baselineProbes(session) };
   session.newIntent();
   user.readings = {};
-  let underWay = 0;
-  wire.begin(async (...write) => {
-    underWay++;
-    await route.onWrite(...write).finally(() => underWay--);
+  const underWay = new Set<unknown>();
+  wire.begin(async (request, record, forward) => {
+    underWay.add(record);
+    await route.onWrite(request, record, forward).finally(() => underWay.delete(record));
   });
 
   let settled = 0;
   const finishWrites = async (): Promise<void> => {
     if (wire.writes.length === settled) return;
-    await user.patiently(WRITE_PATIENCE_MS, (signal) => pollUntil(() => underWay === 0, signal));
+    const awaited = [...underWay];
+    await user.patiently(WRITE_PATIENCE_MS, (signal) =>
+      pollUntil(() => !awaited.some((one) => underWay.has(one)), signal),
+    );
     settled = wire.writes.length;
     await wire.held;
     await route.afterWrites?.();
   };
-  const awaitWrites = async (count: number): Promise<void> => {
-    const sent = (): number => wire.writes.filter(({ step }) => step === wire.step).length;
-    if (!user.tab || sent() >= count) return;
-    await pollUntil(() => sent() >= count, WRITE_PATIENCE_MS);
+  const awaitWrites = async (haveCome: () => boolean): Promise<void> => {
+    if (!user.tab || haveCome()) return;
+    await pollUntil(haveCome, WRITE_PATIENCE_MS);
     await user.settle();
   };
+  const hasCome = (write: Write): boolean =>
+    wire.writes.filter((sent) => sent.step === write.step && isOnRoute(write, session.sanitizer.address(sent))).length >
+    write.occurrence;
 
   for (const [index, step] of journey.entries()) {
     if (isAction(step)) wire.step = index;
     try {
       await (route.perform ? route.perform(step, index) : user.perform(step));
-      if (route.writes && isAction(step)) await awaitWrites(route.writes.filter((w) => w.step === index).length);
+      await awaitWrites(() => (route.writes ?? []).every((write) => write.step !== index || hasCome(write)));
     } catch (error) {
       if (!(error instanceof StepFailure)) throw error;
       walked.stopped = { step: index, message: `${route.steps ? 'control' : 'journey'}[${index}] ${error.message}` };
@@ -68,7 +73,7 @@ export async function walk(session: Session, route: Route): Promise<Walked> {
       await finishWrites();
     }
   }
-  if (!walked.stopped && wire.writes.length === 0) await awaitWrites(1);
+  if (!walked.stopped) await awaitWrites(() => wire.writes.length > 0);
   await finishWrites();
   return walked;
 }

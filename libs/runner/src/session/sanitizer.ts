@@ -1,5 +1,7 @@
 import {
   allSteps,
+  cellText,
+  type Cell,
   headerOf,
   type Case,
   type Delta,
@@ -18,9 +20,21 @@ export function redactorFor(testCase: Case, key: Uint8Array): Redactor {
   const typed = allSteps(testCase).flatMap((step) =>
     step.kind === 'fill' && step.operand.selector.split(/[^\w-]+/).some(isSecretName) ? [step.operand.value] : [],
   );
-  const variables = Object.entries(testCase.app.env).flatMap(([name, value]) => (isSecretName(name) ? [value] : []));
-  return createRedactor({ key, secrets: [...typed, ...variables], keep: /^\{intent\}$/ });
+  const { env, start = [], setup, workers } = testCase.app;
+  const variables = Object.entries(env).flatMap(([name, value]) => (isSecretName(name) ? [value] : []));
+  const flags = [start, ...setup, ...workers].flatMap((argv) =>
+    argv.filter((_, index) => /^--?[\w-]+$/.test(argv[index - 1] ?? '') && isSecretName(argv[index - 1]!)),
+  );
+  const redactor = createRedactor({ key, secrets: [...typed, ...variables, ...flags], keep: /^\{intent\}$/ });
+  // Reading the case's requests teaches it their passwords, before any is sent.
+  redactor.body(JSON.stringify(allSteps(testCase).filter(({ kind }) => kind === 'request')));
+  return redactor;
 }
+
+const SETTING_NAME = /^(\w+_)?(key|name|setting|option)$/i;
+const SETTING_VALUE = /^(\w+_)?(value|val|data|content)$/i;
+/** A number under a name such as `token` is more often a balance, whose changes must be seen. */
+const SECRET_NUMBER = /otp|pin|code|cv[vc]|pass|secret|card/i;
 
 /**
  * Turns what one session saw into evidence: placeholders stand where its own port, folder and intents were, so that
@@ -60,7 +74,7 @@ export class Sanitizer {
   /** One short line. It is cut only once it is masked, so that no half of a secret is left unrecognised. */
   message(text: string): string {
     const line = this.redactor.body(this.text(text)).replace(/\s+/g, ' ').trim();
-    return line.length > MAX_MESSAGE ? `${line.slice(0, MAX_MESSAGE)}…` : line;
+    return line.length > MAX_MESSAGE ? `${line.slice(0, MAX_MESSAGE)}…` : line.replace(/(?<![.!?])$/, '.');
   }
 
   screen(text: string): string {
@@ -71,13 +85,22 @@ export class Sanitizer {
     return this.text(this.site.log.lines.join('\n')).split('\n').filter(Boolean);
   }
 
-  #row = (row: Row): Row =>
-    Object.fromEntries(
-      Object.entries(row).map(([column, cell]) => [
-        column,
-        typeof cell === 'string' ? this.redactor.field(column, this.#plain(cell)) : cell,
-      ]),
+  #row = (row: Row): Row => {
+    const cells = Object.entries(row);
+    // In a table of settings, a row names its own value.
+    const [setting] = cells.flatMap(([column, cell]) =>
+      SETTING_NAME.test(column) && typeof cell === 'string' && /^[\w.:-]+$/.test(cell) ? [cell] : [],
     );
+    const masked = (column: string, cell: Cell): Cell => {
+      const name = setting && SETTING_VALUE.test(column) && isSecretName(setting) ? setting : column;
+      if (typeof cell === 'string') return this.redactor.field(name, this.#plain(cell));
+      const text = cellText(cell);
+      return /^\d{3,}$/.test(text) && isSecretName(name) && SECRET_NUMBER.test(name)
+        ? this.redactor.field(name, text)
+        : cell;
+    };
+    return Object.fromEntries(cells.map(([column, cell]) => [column, masked(column, cell)]));
+  };
 
   #delta(delta: Delta): Delta {
     return delta.map(({ added, removed, changed, ...table }) => ({

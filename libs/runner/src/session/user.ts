@@ -1,7 +1,7 @@
 import { describeStep, isAction, type Screenshot, type Step } from '@onceover/contract';
 import type { App } from '../app/app.js';
 import type { Lane } from '../browser/pool.js';
-import { performInBrowser } from '../browser/steps.js';
+import { isSecretField, performInBrowser } from '../browser/steps.js';
 import type { Tab } from '../browser/tab.js';
 import { sleep } from '../host/wait.js';
 import { HttpClient } from '../http/client.js';
@@ -66,7 +66,10 @@ export class User {
     if (step.kind === 'screenshot') return this.takeScreenshot(step.operand);
     const tab = this.tab!;
     if (isAction(step)) Object.assign(tab, { dialogs: [], dialogAnswer: step.dialog ?? 'accept' });
-    const reading = await performInBrowser(tab, this.filled(step), signal);
+    const filled = this.filled(step);
+    const reading = await performInBrowser(tab, filled, signal);
+    if (filled.kind === 'fill' && (await isSecretField(tab, filled)))
+      this.app.site.values.secrets.add(filled.operand.value);
     if (step.kind === 'read') {
       this.readings[step.operand.as] = reading!;
       this.app.site.values.set(step.operand.as, reading!);

@@ -1,4 +1,4 @@
-import { isWriteMethod, pathOf, troubleOn } from '@onceover/contract';
+import { isWriteMethod, jsonLeaves, parseJson, pathOf, troubleOn } from '@onceover/contract';
 import type { Exchange, Pass, ScenarioEvidence } from '@onceover/contract';
 import type { Profile } from '../learn/profile.js';
 import { attemptsAt, isAccepted, labelOf } from '../learn/writes.js';
@@ -11,6 +11,17 @@ export function describeEnding({ reply, fate }: Exchange): string {
   if (!reply) return fate === 'pending' ? 'got no answer' : 'had its connection cut by the app';
   const text = excerpt(reply.body.replace(/<[^<>]*>/g, ' '));
   return `was answered with ${reply.status}${text ? ` (${text})` : ''}`;
+}
+
+/** Some APIs answer 200 and put the failure in the body. */
+function reportsError(exchange: Exchange | undefined): boolean {
+  return jsonLeaves(parseJson(exchange?.reply?.body ?? '')).some(([path, value]) =>
+    /^(ok|success)$/.test(path)
+      ? value === false
+      : /^errors?(\.|$)/.test(path)
+        ? Boolean(value)
+        : path === 'status' && /^(error|fail)/.test(String(value)),
+  );
 }
 
 /** A read that worked in the clean run and is now a server error. */
@@ -26,7 +37,12 @@ function lineWith(screen: string, word: string): string {
 }
 
 /** Whether the client ended on success. */
-export function checkOutcome(profile: Profile, scenario: ScenarioEvidence, pass: Pass): Assessment {
+export function checkOutcome(
+  profile: Profile,
+  scenario: ScenarioEvidence,
+  pass: Pass,
+  allowed: number[] = [],
+): Assessment {
   const [clean] = profile.references.once;
   const { write, recovery } = scenario;
   const last = attemptsAt(write, pass).findLast(({ fate }) => fate !== 'dropped' && fate !== 'lost');
@@ -39,7 +55,13 @@ export function checkOutcome(profile: Profile, scenario: ScenarioEvidence, pass:
     status < 500 &&
     !pass.stopped &&
     (recovery?.confirmable === true || (write.method === 'DELETE' && (status === 404 || status === 410)));
+<<<<<<< Updated upstream
   const isRefused = last !== undefined && !isAccepted(last) && status !== attemptsAt(write, clean)[0]?.reply?.status;
+=======
+  const [usual] = attemptsAt(write, clean);
+  const hasErrorStatus = !isAccepted(last) && status !== usual?.reply?.status && !allowed.includes(status!);
+  const isRefused = last !== undefined && (hasErrorStatus || (reportsError(last) && !reportsError(usual)));
+>>>>>>> Stashed changes
   const since = pass.exchanges.slice(last ? pass.exchanges.indexOf(last) : scenario.fired!.exchange);
   const broken = brokenPage(clean, since);
   const damage = broken
@@ -48,6 +70,23 @@ export function checkOutcome(profile: Profile, scenario: ScenarioEvidence, pass:
   if (isRefused && !isUnderstood)
     return combine([failed(`${ending}, so the client did not end on success.`), damage ?? NOTHING]);
   if (damage) return damage;
+<<<<<<< Updated upstream
+=======
+  // "Already posted", after the usual redirect, is as good as the usual confirmation.
+  const isLastWrite = !profile.savingWrites.some(({ step }) => step > write.step);
+  const isUsualReply =
+    status === usual?.reply?.status && status !== 200 && !troubleOn(pass.screen ?? '', clean.screen ?? '');
+  if (
+    pass.stopped &&
+    isLastWrite &&
+    isUsualReply &&
+    /\balready\b/i.test(pass.screen ?? '') &&
+    !/\balready\b/i.test(clean.screen ?? '')
+  )
+    return noted(
+      `After the retry the page says "${lineWith(pass.screen!, 'lready')}" in place of its usual confirmation.`,
+    );
+>>>>>>> Stashed changes
   if (pass.stopped) return failed(`The journey could not be finished after the fault: ${pass.stopped.message}`);
 
   const trouble = troubleOn(pass.screen ?? '', clean.screen ?? '');

@@ -1,5 +1,5 @@
 import { groupBy, sameItems } from '../collections.js';
-import { isReceiptTable } from '../state/bookkeeping.js';
+import { isLastSeenStamp, isReceiptTable } from '../state/bookkeeping.js';
 import { editsBetween, stepOf, tableOf, tagged, valueOf } from '../state/values.js';
 import type { Changes, Edit, Entry, Value } from '../state/values.js';
 import type { Ignored } from './noise.js';
@@ -85,6 +85,10 @@ class Learner {
     );
   }
 
+  get #addsRows(): boolean {
+    return this.#newKeys.size > 0;
+  }
+
   #unsteady(name: string): void {
     this.effect.unsteady.add(name);
     this.ignored.set(name, VARIES);
@@ -125,6 +129,7 @@ class Learner {
         this.#unsteady(`${table}.${column}`);
         continue;
       }
+      if (expected.every(isLastSeenStamp) && this.#addsRows) continue;
       const sameRows = sameItems(expected, others, (edit) => edit.before.key);
       const agreeOn = (by: EditsEffect['by']): boolean =>
         !expected.some(

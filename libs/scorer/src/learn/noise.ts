@@ -1,6 +1,11 @@
+<<<<<<< Updated upstream
 import { isSinkTable, pathOf, type Delta, type Evidence, type Exchange, type References } from '@onceover/contract';
+=======
+import type { Delta, Evidence, References } from '@onceover/contract';
+>>>>>>> Stashed changes
 import { tableOf, type Changes, type Edit, type Entry, type TableChanges, type Value } from '../state/values.js';
-import { bodyFields } from './payload.js';
+import { Metering } from './metering.js';
+import { findSideTables, requestTestFor, textsOf } from './side-tables.js';
 
 export type Ignored = Map<string, string>;
 
@@ -13,7 +18,6 @@ interface Context {
   ignored: Ignored;
 }
 
-const SIGN_IN_TABLE = /session|token|login|sign_?in/i;
 const UNPROMPTED = 'changes without any write';
 
 function ignoreTestFor(patterns: string[]): (name: string) => boolean {
@@ -21,35 +25,6 @@ function ignoreTestFor(patterns: string[]): (name: string) => boolean {
   // With several stores a table is `store:table`. A pattern may leave the store out, and covers JSON inside a column.
   const matcher = new RegExp(`^(?:[^:]*:)?(?:${escaped.join('|')})(?:\\..*)?$`, 'i');
   return (name) => patterns.length > 0 && matcher.test(name);
-}
-
-const textsOf = (entry: Entry): string[] => [...entry.fields.values()].filter((value) => typeof value === 'string');
-
-/** Tells rows that record a request from rows that are its result. */
-function requestTestFor(exchanges: Exchange[]): (entry: Entry, needsMethod: boolean) => boolean {
-  const paths = new Set(exchanges.map(({ url }) => pathOf(url)));
-  const methods = new Set(exchanges.map(({ method }) => method));
-  return (entry, needsMethod) => {
-    const words = textsOf(entry).flatMap((text) => text.slice(0, 500).split(/[\s"?]+/));
-    const hasPath = words.some((word) => paths.has(word.replace(/^http:\/\/[^/]+/, '')));
-    return hasPath && (!needsMethod || words.some((word) => methods.has(word)));
-  };
-}
-
-/** Tables that gained rows while a password was being sent, and are named for sessions. */
-function signInTables({ references: { once }, read }: Context): Set<string> {
-  const [{ checkpoints, exchanges }] = once;
-  const signIns = checkpoints.filter(({ exchange }) =>
-    bodyFields(exchanges[exchange]!).some(([name]) => /pass(word|wd)?$|pwd/i.test(name)),
-  );
-  return new Set(
-    signIns.flatMap(({ before, after }) =>
-      [...read(after)]
-        .filter(([table, { added }]) => added.length > tableOf(read(before), table).added.length)
-        .map(([table]) => table)
-        .filter((table) => SIGN_IN_TABLE.test(table)),
-    ),
-  );
 }
 
 /** Learns what is not part of any effect, and gives a function that takes it out of a delta. */
@@ -69,6 +44,7 @@ export function learnNoise(context: Context): (delta: Delta) => Changes {
   );
 
   // A request log or a session is only set aside when the journey also saves something else.
+<<<<<<< Updated upstream
   const signIns = signInTables(context);
   const sideTables = new Map<string, string>();
   for (const [table, { added }] of first) {
@@ -77,6 +53,10 @@ export function learnNoise(context: Context): (delta: Delta) => Changes {
     else if (added.length > 0 && added.every((entry) => recordsRequest(entry, true)))
       sideTables.set(table, 'records each request');
   }
+=======
+  const sideTables = findSideTables(references.once[0], read, isInput);
+  const metering = new Metering([first, second], unprompted);
+>>>>>>> Stashed changes
   if ([...first.keys()].every((table) => sideTables.has(table) || growing.has(table))) sideTables.clear();
 
   const leaveOut = (what: string, why: string): false => {
@@ -86,15 +66,17 @@ export function learnNoise(context: Context): (delta: Delta) => Changes {
   const keepsRow = (table: string, entry: Entry): boolean =>
     !growing.has(table) ||
     (textsOf(entry).some(isInput) && !recordsRequest(entry, false)) ||
+    metering.isCharge(table, entry) ||
     leaveOut(table, UNPROMPTED);
   // In a table of counters, reads may move one row and the write another.
   const isOwnRow = (table: string, { column, before }: Edit): boolean =>
     !drifting.has(`${table}.${column} ${before.key}`) &&
     [first, second].every((run) => tableOf(run, table).edits.some((edit) => edit.before.key === before.key));
-  const keepsEdit = (table: string, edit: Edit): boolean => {
+  const keptEdit = (table: string, edit: Edit): Edit | false => {
     const name = `${table}.${edit.column}`;
     if (isNamed(name)) return leaveOut(name, 'listed in ignore:');
-    return !drifting.has(name) || isOwnRow(table, edit) || leaveOut(name, UNPROMPTED);
+    if (!drifting.has(name) || isOwnRow(table, edit)) return edit;
+    return metering.chargeIn(table, edit) ?? leaveOut(name, UNPROMPTED);
   };
   const withoutNamed = (table: string, entry: Entry): Entry => ({
     ...entry,
@@ -108,8 +90,23 @@ export function learnNoise(context: Context): (delta: Delta) => Changes {
   const filterTable = (table: string, { keyColumns, added, removed, edits }: TableChanges): TableChanges => {
     const rows = (entries: Entry[]): Entry[] =>
       entries.filter((entry) => keepsRow(table, entry)).map((entry) => withoutNamed(table, entry));
-    return { keyColumns, added: rows(added), removed: rows(removed), edits: edits.filter((e) => keepsEdit(table, e)) };
+    return {
+      keyColumns,
+      added: rows(added),
+      removed: rows(removed),
+      edits: edits.flatMap((edit) => keptEdit(table, edit) || []),
+    };
   };
+
+  const names = [...first].flatMap(([table, { added, removed, edits }]) => [
+    table,
+    ...[...edits.map(({ column }) => column), ...([...added, ...removed][0]?.fields.keys() ?? [])].map(
+      (column) => `${table}.${column}`,
+    ),
+  ]);
+  for (const pattern of context.ignore)
+    if (!names.some(ignoreTestFor([pattern])))
+      ignored.set(`${pattern} (matches nothing that the action changes)`, 'listed in ignore:');
 
   return (delta) =>
     new Map(

@@ -1,5 +1,6 @@
 import type { Checkpoint, Delta, Evidence, Pass, References, Write } from '@onceover/contract';
-import { tagged, toChanges, type Changes, type Entry, type Value } from '../state/values.js';
+import { tagged, toChanges, type Changes, type Edit, type Entry, type Value } from '../state/values.js';
+import { isLastSeenStamp } from '../state/bookkeeping.js';
 import { clockOf } from './clock.js';
 import { learnEffect, partsOf, type Effect } from './effect.js';
 import { learnNoise, type Ignored } from './noise.js';
@@ -34,16 +35,16 @@ function remembered<Output>(compute: (delta: Delta) => Output): (delta: Delta) =
   };
 }
 
-function fingerprint(changes: Changes): string {
+function fingerprint(changes: Changes, keeps: (edit: Edit) => boolean = () => true): string {
   const cells = ({ fields }: Entry): string => [...fields.values()].map(tagged).join();
-  return JSON.stringify(
-    [...changes].map(([table, { added, removed, edits }]) => [
-      table,
-      added.map(cells).sort(),
-      removed.map(cells).sort(),
-      edits.map(({ before, column, to }) => `${before.key} ${column} ${tagged(to)}`).sort(),
-    ]),
-  );
+  return [...changes]
+    .flatMap(([table, { added, removed, edits }]) => [
+      ...added.map((entry) => `${table} + ${cells(entry)}`),
+      ...removed.map((entry) => `${table} - ${cells(entry)}`),
+      ...edits.filter(keeps).map(({ before, column, to }) => `${table} ${before.key} ${column} ${tagged(to)}`),
+    ])
+    .sort()
+    .join('\n');
 }
 
 export function checkpointOf(write: Write, pass: Pass): Checkpoint | undefined {
@@ -61,10 +62,21 @@ export function learn(run: Pick<Evidence, 'case' | 'startedAt' | 'durationMs'>, 
   const differs = (a: Delta, b: Delta): boolean => a !== b && fingerprint(read(a)) !== fingerprint(read(b));
 
   const writes = findWrites(once);
-  const savingWrites = writes.filter((write) => {
+  const saves = (write: Write, keeps?: (edit: Edit) => boolean): boolean => {
     const checkpoint = checkpointOf(write, once[0]);
+<<<<<<< Updated upstream
     return checkpoint !== undefined && differs(checkpoint.before, checkpoint.after);
   });
+=======
+    return (
+      checkpoint !== undefined &&
+      fingerprint(read(checkpoint.before), keeps) !== fingerprint(read(checkpoint.after), keeps)
+    );
+  };
+  // A heartbeat only stamps the time. So may the action itself, if it is the only write that does anything.
+  const doingMore = writes.filter((write) => saves(write, (edit) => !isLastSeenStamp(edit)));
+  const savingWrites = doingMore.length > 0 ? doingMore : writes.filter((write) => saves(write));
+>>>>>>> Stashed changes
   const acceptedAgain =
     !run.case.ownControl && !twice.stopped && savingWrites.every((write) => isAccepted(attemptsAt(write, twice)[0]));
   const effect = learnEffect(

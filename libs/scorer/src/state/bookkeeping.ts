@@ -9,4 +9,11 @@ export const isCounter = (column: string): boolean => speaksOfAttempts(column) |
 
 /** A table that records that work was done, and is not the work. */
 export const isReceiptTable = (table: string): boolean =>
-  /idempot|receipt|dedup|processed|audit|attempt|(^|[_:])logs?$/i.test(table);
+  /idem(pot|$)|receipt|dedup|processed|audit|attempt|(^|[_:])logs?$/i.test(table);
+
+export const isLastSeenStamp = ({ column, to }: { column: string; to: unknown }): boolean =>
+  to === '<now>' && /seen|activ(e|ity)|ping|beat|last|access/i.test(column);
+
+/** A table that by its name has a row for each request, or counts them. */
+export const isTrafficTable = (table: string): boolean =>
+  /(request|access|http|api)_?logs?$|attempts?$|rate_?limit|throttl|(^|[_:])hits$/i.test(table);

@@ -5,14 +5,14 @@ import { noted, NOTHING, observed, type Assessment, type Observation } from '../
 import { plural, quoted, signed, times } from '../words.js';
 import { isCounter } from './bookkeeping.js';
 import { shown } from './compare-rows.js';
-import { stepOf, type Edit } from './values.js';
+import { stepOf, storedValue, type Edit } from './values.js';
 
 type Difference = Pick<Observation, 'kind' | 'message'>;
 
 export function describeEdit({ by }: Pick<EditsEffect, 'by'>, edit: Edit): string {
   const step = stepOf(edit);
   if (by === 'change') return 'a new value';
-  return by === 'step' && step !== undefined ? signed(step) : quoted(edit.to);
+  return by === 'step' && step !== undefined ? signed(step) : quoted(storedValue(edit.after, edit.column));
 }
 
 function wrongValue(effect: EditsEffect, name: string, wanted: Edit, found: Edit): Difference {
@@ -24,7 +24,8 @@ function wrongValue(effect: EditsEffect, name: string, wanted: Edit, found: Edit
       kind: 'repeated',
       message: `One action ${step < 0 ? 'debited' : 'raised'} ${name} ${times(factor)}: ${values}.`,
     };
-  return { kind: 'altered', message: `${name} is not what the action saves: ${values}.` };
+  const [clean, stored] = [wanted, found].map((edit) => describeEdit({ by: 'value' }, edit));
+  return { kind: 'altered', message: `${name} is not what the action saves: expected ${clean}, found ${stored}.` };
 }
 
 function difference(effect: EditsEffect, found: Edit[]): Difference | undefined {

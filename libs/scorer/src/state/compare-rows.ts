@@ -6,7 +6,11 @@ import { combine, noted, NOTHING, observed, type Assessment } from '../observati
 import { plural, quoted, times } from '../words.js';
 import { isCounter, isReceiptTable, speaksOfAttempts } from './bookkeeping.js';
 import { withoutMarkedRepeats } from './messages.js';
+<<<<<<< Updated upstream
 import { stepOf, valueOf, type Entry } from './values.js';
+=======
+import { stepOf, storedValue, valueOf, type Entry } from './values.js';
+>>>>>>> Stashed changes
 
 const MAX_ROWS_SHOWN = 10;
 /** Pairing near matches is quadratic. Past this many, rows are only counted. */
@@ -56,7 +60,7 @@ function comparePair(profile: Profile, effect: RowsEffect, expected: Entry, foun
   return combine(
     differingColumns(effect, expected, found).map((column) => {
       const [from, to] = [valueOf(expected, column), valueOf(found, column)];
-      const values = `expected ${quoted(from)}, found ${quoted(to)}`;
+      const values = `expected ${quoted(storedValue(expected, column))}, found ${quoted(storedValue(found, column))}`;
       if (isHarmless(profile, table, column, expected, found))
         return noted(`\`${table}.${column}\` differs: ${values}.`);
       const factor = typeof from === 'number' && typeof to === 'number' ? to / from : 0;

@@ -35,6 +35,13 @@ export const tableOf = (changes: Changes, table: string): TableChanges => change
 
 export const valueOf = (entry: Entry, column: string): Value => entry.fields.get(column) ?? null;
 
+/** A field as it was stored, before its times were evened out. */
+export function storedValue(entry: Entry, column: string): Value {
+  const value = valueOf(entry, column);
+  const cell = entry.row[column];
+  return typeof value === 'string' && value.includes('<time') && cell !== undefined ? cellText(cell) : value;
+}
+
 export const tagged = (value: Value): string => `${typeof value}:${String(value)}`;
 
 function toValue(cell: Cell, column: string, clock: Clock): Value {
