@@ -9,11 +9,8 @@ import { isReceiptTable } from './state/bookkeeping.js';
 const KEY_NAME =
   /idempot|intent|nonce|(request|client|operation|event|message|submission)[-_]?(id|key|token)|(^|[-_.])key$/i;
 
-<<<<<<< Updated upstream
-=======
 const KEY_VALUE = /^(\{intent\}|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12})$/i;
 
->>>>>>> Stashed changes
 /** What it means when an app survives a lost reply, and repeats its work under one of these. */
 const REPEATS_ONLY_UNDER: Partial<Record<FaultName, Defect>> = {
   restart_after_commit: 'receipts_in_memory',
@@ -97,11 +94,6 @@ export function diagnose(
     wrong_record: () => 'retry_trips_over_first_attempt',
     edit_lost: () => 'key_not_bound',
   };
-<<<<<<< Updated upstream
-  return observations.map((observation) =>
-    asFinding(observation, defects[observation.kind]?.() ?? 'broken_expectation'),
-  );
-=======
   const findings = observations.map((observation) =>
     asFinding(observation, defects[observation.kind]?.() ?? 'broken_expectation'),
   );
@@ -111,5 +103,4 @@ export function diagnose(
   return onlyRecords
     ? findings.map((finding) => ({ ...finding, repair: finding.repair + advice(finding.table) }))
     : findings;
->>>>>>> Stashed changes
 }

@@ -14,11 +14,7 @@ import { diagnose } from './diagnose.js';
 import { checkExpectations, dirtyScope } from './expectations.js';
 import type { Profile } from './learn/profile.js';
 import { attemptsAt, isAccepted, labelOf } from './learn/writes.js';
-<<<<<<< Updated upstream
-import { combine, observed, type Assessment } from './observation.js';
-=======
 import { combine, observed, type Assessment, type Observation } from './observation.js';
->>>>>>> Stashed changes
 import { compareState } from './state/compare.js';
 import { compareSinceCommit } from './state/since-commit.js';
 import { excerpt } from './words.js';
@@ -68,12 +64,6 @@ function whyInvalid(rules: Rules, profile: Profile, scenario: Played, siblings: 
   return recovery?.impossible;
 }
 
-<<<<<<< Updated upstream
-function assess(rules: Rules, profile: Profile, scenario: Played): Assessment {
-  const { fault, recovery, write, pass, fired } = scenario;
-  if (fault === 'key_reuse' || fault === 'edit_before_retry') return checkEdit(profile, scenario, pass);
-  const state = compareState(profile, pass.delta);
-=======
 function assessState(profile: Profile, { write, pass, fired }: Played): Assessment {
   // After a restart, a part that was missing at the commit may have been on its way, and died with the app.
   const isSettled =
@@ -106,7 +96,6 @@ function assess(rules: Rules, profile: Profile, scenario: Played): Assessment {
   const { fault, recovery, write, pass, fired } = scenario;
   if (fault === 'key_reuse' || fault === 'edit_before_retry') return checkEdit(profile, scenario, pass);
   const state = assessState(profile, scenario);
->>>>>>> Stashed changes
   const first = pass.exchanges[fired.exchange]!;
   const unsaved = state.observations.find(({ kind }) => kind !== 'repeated');
   const wasNotAnswered = first.fate === 'dropped' || (first.fate === 'lost' && !first.reply);

@@ -59,12 +59,8 @@ export class App {
       }
       return !problem || group.ending !== undefined;
     }, signal);
-<<<<<<< Updated upstream
-    if (group.ending) throw this.#exitError(`${group.ending.text} before it was ready`);
-=======
     if (group.ending)
       throw this.#exitError(group.child.pid ? `${group.ending.text} before it was ready` : group.ending.text);
->>>>>>> Stashed changes
     if (!problem) {
       // Workers start second, as the app is what makes their tables.
       this.#workers = site.testCase.app.workers.map((argv) => site.start(argv));

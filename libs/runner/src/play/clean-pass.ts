@@ -1,9 +1,5 @@
-<<<<<<< Updated upstream
-import { isAction, type Checkpoint, type Delta, type Pass, type Step, type Write } from '@onceover/contract';
-=======
 import { isAction, type Checkpoint, type Pass, type Step, type Write } from '@onceover/contract';
 import { sleep } from '../host/wait.js';
->>>>>>> Stashed changes
 import type { Session } from '../session/session.js';
 import { watchLateChanges } from './late.js';
 import { finishPass, walk } from './walk.js';
@@ -35,12 +31,9 @@ export async function cleanPass(session: Session, { waits, again }: CleanOptions
   const failures: unknown[] = [];
   const read = (): ReturnType<typeof stores.changes> =>
     stores.changes().catch((error: unknown) => (failures.push(error), []));
-<<<<<<< Updated upstream
-=======
   /** A heartbeat is watched once, or the watching would never end. */
   const watched = new Set<string>();
   let lastWrite = Promise.resolve();
->>>>>>> Stashed changes
   let [watchedMs, slowestWriteMs] = [0, 0];
   const watchAfter = async (checkpoint: Checkpoint, isQueued: boolean): Promise<void> => {
     const began = performance.now();
@@ -54,14 +47,6 @@ export async function cleanPass(session: Session, { waits, again }: CleanOptions
     writes: again?.writes,
     steps: again?.steps,
     async onWrite(_, record, forward) {
-<<<<<<< Updated upstream
-      const checkpoint = { exchange: wire.exchanges.indexOf(record), before: await read(), after: [] as Delta };
-      const sentAt = performance.now();
-      const finishing = forward().then(async () => {
-        slowestWriteMs = Math.max(slowestWriteMs, performance.now() - sentAt);
-        checkpoint.after = await read();
-        if (waits) await watchAfter(checkpoint, record.reply?.status === 202).catch((error) => failures.push(error));
-=======
       // Writes take turns, so that each change is put down to the write that made it.
       const earlier = lastWrite;
       const watches = waits && watched.size < watched.add(`${record.step} ${record.url}`).size;
@@ -72,7 +57,6 @@ export async function cleanPass(session: Session, { waits, again }: CleanOptions
         slowestWriteMs = Math.max(slowestWriteMs, performance.now() - sentAt);
         const checkpoint = { exchange: wire.exchanges.indexOf(record), before, after: await read() };
         if (watches) await watchAfter(checkpoint, record.reply?.status === 202).catch((error) => failures.push(error));
->>>>>>> Stashed changes
         checkpoints.push(checkpoint);
       });
       // What changes while the client's next requests are held back is this write's doing, and not theirs.

@@ -1,10 +1,7 @@
 import { isSinkTable, type Recovery, type ScenarioEvidence, type Step } from '@onceover/contract';
 import { triggerOn } from '@onceover/faults';
 import { lackingTables } from '@onceover/scorer';
-<<<<<<< Updated upstream
-=======
 import { conditionsOf } from '../browser/conditions.js';
->>>>>>> Stashed changes
 import { pollUntil, sleep } from '../host/wait.js';
 import { StepFailure } from '../step-failure.js';
 import { Confirmation } from './confirmation.js';
@@ -40,11 +37,7 @@ export class FaultedWalk {
     user.replyPatienceMs = Math.max(run.testCase.timeout, 3 * lessons.clean.durationMs);
 
     const walked = await walk(session, {
-<<<<<<< Updated upstream
-      writes: lessons.profile.writes,
-=======
       writes: lessons.profile.savingWrites,
->>>>>>> Stashed changes
       onWrite: async (request, record, forward) => {
         if (!fires(sanitizer.address(record))) return forward();
         stage.isPlaying = true;
@@ -53,10 +46,6 @@ export class FaultedWalk {
           .finally(() => Object.assign(stage, { isPlaying: false, retriesFrom: wire.exchanges.length }));
         await this.#playing;
       },
-<<<<<<< Updated upstream
-      perform: async (step, index) =>
-        index === write.step ? this.#performFaulted(step) : user.perform(step, await this.#patience()),
-=======
       perform: async (step, index) => {
         if (index === write.step) return this.#performFaulted(step);
         // A toast that confirmed the write may have gone since.
@@ -64,7 +53,6 @@ export class FaultedWalk {
           wire.step === write.step && this.#recovery?.by === 'none' && this.#recovery.screen !== undefined;
         if (!(wasSeen && conditionsOf(step).length > 0)) await user.perform(step, await this.#patience());
       },
->>>>>>> Stashed changes
       afterWrites: settle,
     });
     const schedule = await this.#playing;

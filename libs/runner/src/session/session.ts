@@ -34,11 +34,7 @@ export async function within<Result>(session: Session, work: () => Promise<Resul
   }
 }
 
-<<<<<<< Updated upstream
-export const STEP_MEND = 'Mend the step, or raise its timeout: if the app is only slow.';
-=======
 export const STEP_MEND = 'Mend that step. If the app is only slow, give the step a longer timeout.';
->>>>>>> Stashed changes
 
 /** One app on fresh data, with one user who has done the `before` steps. */
 export class Session {

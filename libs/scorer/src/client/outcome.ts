@@ -55,13 +55,9 @@ export function checkOutcome(
     status < 500 &&
     !pass.stopped &&
     (recovery?.confirmable === true || (write.method === 'DELETE' && (status === 404 || status === 410)));
-<<<<<<< Updated upstream
-  const isRefused = last !== undefined && !isAccepted(last) && status !== attemptsAt(write, clean)[0]?.reply?.status;
-=======
   const [usual] = attemptsAt(write, clean);
   const hasErrorStatus = !isAccepted(last) && status !== usual?.reply?.status && !allowed.includes(status!);
   const isRefused = last !== undefined && (hasErrorStatus || (reportsError(last) && !reportsError(usual)));
->>>>>>> Stashed changes
   const since = pass.exchanges.slice(last ? pass.exchanges.indexOf(last) : scenario.fired!.exchange);
   const broken = brokenPage(clean, since);
   const damage = broken
@@ -70,8 +66,6 @@ export function checkOutcome(
   if (isRefused && !isUnderstood)
     return combine([failed(`${ending}, so the client did not end on success.`), damage ?? NOTHING]);
   if (damage) return damage;
-<<<<<<< Updated upstream
-=======
   // "Already posted", after the usual redirect, is as good as the usual confirmation.
   const isLastWrite = !profile.savingWrites.some(({ step }) => step > write.step);
   const isUsualReply =
@@ -86,7 +80,6 @@ export function checkOutcome(
     return noted(
       `After the retry the page says "${lineWith(pass.screen!, 'lready')}" in place of its usual confirmation.`,
     );
->>>>>>> Stashed changes
   if (pass.stopped) return failed(`The journey could not be finished after the fault: ${pass.stopped.message}`);
 
   const trouble = troubleOn(pass.screen ?? '', clean.screen ?? '');

@@ -1,8 +1,4 @@
-<<<<<<< Updated upstream
-import { isSinkTable, pathOf, type Delta, type Evidence, type Exchange, type References } from '@onceover/contract';
-=======
 import type { Delta, Evidence, References } from '@onceover/contract';
->>>>>>> Stashed changes
 import { tableOf, type Changes, type Edit, type Entry, type TableChanges, type Value } from '../state/values.js';
 import { Metering } from './metering.js';
 import { findSideTables, requestTestFor, textsOf } from './side-tables.js';
@@ -44,19 +40,8 @@ export function learnNoise(context: Context): (delta: Delta) => Changes {
   );
 
   // A request log or a session is only set aside when the journey also saves something else.
-<<<<<<< Updated upstream
-  const signIns = signInTables(context);
-  const sideTables = new Map<string, string>();
-  for (const [table, { added }] of first) {
-    if (isSinkTable(table)) continue;
-    if (signIns.has(table)) sideTables.set(table, 'holds sign-ins');
-    else if (added.length > 0 && added.every((entry) => recordsRequest(entry, true)))
-      sideTables.set(table, 'records each request');
-  }
-=======
   const sideTables = findSideTables(references.once[0], read, isInput);
   const metering = new Metering([first, second], unprompted);
->>>>>>> Stashed changes
   if ([...first.keys()].every((table) => sideTables.has(table) || growing.has(table))) sideTables.clear();
 
   const leaveOut = (what: string, why: string): false => {

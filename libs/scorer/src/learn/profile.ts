@@ -64,10 +64,6 @@ export function learn(run: Pick<Evidence, 'case' | 'startedAt' | 'durationMs'>, 
   const writes = findWrites(once);
   const saves = (write: Write, keeps?: (edit: Edit) => boolean): boolean => {
     const checkpoint = checkpointOf(write, once[0]);
-<<<<<<< Updated upstream
-    return checkpoint !== undefined && differs(checkpoint.before, checkpoint.after);
-  });
-=======
     return (
       checkpoint !== undefined &&
       fingerprint(read(checkpoint.before), keeps) !== fingerprint(read(checkpoint.after), keeps)
@@ -76,7 +72,6 @@ export function learn(run: Pick<Evidence, 'case' | 'startedAt' | 'durationMs'>, 
   // A heartbeat only stamps the time. So may the action itself, if it is the only write that does anything.
   const doingMore = writes.filter((write) => saves(write, (edit) => !isLastSeenStamp(edit)));
   const savingWrites = doingMore.length > 0 ? doingMore : writes.filter((write) => saves(write));
->>>>>>> Stashed changes
   const acceptedAgain =
     !run.case.ownControl && !twice.stopped && savingWrites.every((write) => isAccepted(attemptsAt(write, twice)[0]));
   const effect = learnEffect(

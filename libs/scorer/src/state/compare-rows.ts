@@ -6,11 +6,7 @@ import { combine, noted, NOTHING, observed, type Assessment } from '../observati
 import { plural, quoted, times } from '../words.js';
 import { isCounter, isReceiptTable, speaksOfAttempts } from './bookkeeping.js';
 import { withoutMarkedRepeats } from './messages.js';
-<<<<<<< Updated upstream
-import { stepOf, valueOf, type Entry } from './values.js';
-=======
 import { stepOf, storedValue, valueOf, type Entry } from './values.js';
->>>>>>> Stashed changes
 
 const MAX_ROWS_SHOWN = 10;
 /** Pairing near matches is quadratic. Past this many, rows are only counted. */
