@@ -16,6 +16,7 @@ const printJson = (value: unknown): void => console.log(asJson(value));
 /** A command that keeps running prints each result as a line of its own. */
 function printJsonEvent(event: OperationEvent): void {
   if (event.event === 'result') printJson(event.result);
+  if (event.event === 'transcript') printJson(event.page);
   if (event.event === 'watching') process.stderr.write('Watching for changes.\n');
 }
 
@@ -38,7 +39,7 @@ export async function execute(name: OperationName, input: Record<string, unknown
   });
 
   const operation: Operation = OPERATIONS[name];
-  const emit = json ? (input.watch ? printJsonEvent : () => {}) : await eventPrinter();
+  const emit = json ? (input.watch || input.follow ? printJsonEvent : () => {}) : await eventPrinter();
   const context: Context = {
     caller: 'person',
     cwd: process.cwd(),

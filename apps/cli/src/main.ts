@@ -36,8 +36,9 @@ function addCommand(program: Command, name: OperationName, operation: Operation)
   const { positionals = [] } = operation;
   for (const parameter of describeParameters(operation)) {
     const spelled = parameter.name + (parameter.type === 'array' ? '...' : '');
+    const parse = parameter.type === 'number' ? Number : undefined;
     if (!positionals.includes(parameter.name)) addOption(command, parameter);
-    else command.argument(parameter.required ? `<${spelled}>` : `[${spelled}]`, parameter.description);
+    else command.argument(parameter.required ? `<${spelled}>` : `[${spelled}]`, parameter.description, parse);
   }
   command.option('--json', 'print JSON, and nothing else').action(async () => {
     const { json, ...options } = command.opts();

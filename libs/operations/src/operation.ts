@@ -1,12 +1,14 @@
 import { OnceoverError, type RunResult } from '@onceover/contract';
 import type { Progress } from '@onceover/runner';
 import * as v from 'valibot';
+import type { TranscriptPage } from './transcripts/shapes.js';
 
 export type Caller = 'person' | 'model' | 'page';
 
 export type OperationEvent =
   | Progress
   | { event: 'result'; result: RunResult }
+  | { event: 'transcript'; page: TranscriptPage }
   | { event: 'notice'; text: string }
   | { event: 'watching'; paths: string[] };
 

@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import { casePaths, EVERYONE } from './fields.js';
 import { operation } from './operation.js';
 import { demo, list, report, run } from './runs/declarations.js';
+import { TRANSCRIPT_OPERATIONS } from './transcripts/declarations.js';
 
 const validate = operation({
   summary: 'Check case files without starting anything',
@@ -47,7 +48,7 @@ const doctor = operation({
 });
 
 /** Every operation, by name. A dot in a name makes a subcommand. */
-export const OPERATIONS = { demo, run, validate, list, report, schema, doctor };
+export const OPERATIONS = { demo, run, validate, list, report, schema, doctor, ...TRANSCRIPT_OPERATIONS };
 
 export type OperationName = keyof typeof OPERATIONS;
 export type OutputOf<Name extends OperationName> = v.InferOutput<(typeof OPERATIONS)[Name]['output']>;

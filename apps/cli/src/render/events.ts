@@ -1,6 +1,7 @@
 import type { OperationEvent, ScenarioResult } from '@onceover/operations';
 import { renderRun, scenarioLine, scenarioTitle } from './run.js';
 import { dim, paint, plain, plural } from './style.js';
+import { renderPage } from './transcript.js';
 
 type Planned = Pick<ScenarioResult, 'fault' | 'write' | 'point'>;
 
@@ -9,6 +10,7 @@ const learning = (waits: boolean): string =>
 
 function printLasting(event: OperationEvent): void {
   if (event.event === 'result') console.log(`${renderRun(event.result)}\n`);
+  if (event.event === 'transcript') console.log(`${renderPage(event.page)}\n`);
   if (event.event === 'notice') console.log(`${plain(event.text)}\n`);
   if (event.event === 'watching') console.log(dim(`Watching ${event.paths.join(', ')}. Ctrl-C stops.\n`));
 }

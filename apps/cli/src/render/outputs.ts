@@ -1,6 +1,7 @@
 import type { OperationName, OutputOf } from '@onceover/operations';
 import { renderRun } from './run.js';
 import { badge, dim, indent, paint, plain, plural } from './style.js';
+import { TRANSCRIPT_RENDERERS } from './transcript.js';
 
 const mark = (ok: boolean): string => (ok ? paint('green', 'ok ') : paint('red', 'bad'));
 
@@ -9,6 +10,7 @@ const section = (title: string, lines: string[], empty: string): string =>
 
 /** What is left to print when an operation ends. Each run was printed as it finished. */
 const RENDERERS: { [Name in OperationName]: (output: OutputOf<Name>) => string } = {
+  ...TRANSCRIPT_RENDERERS,
   demo: ({ ok, runs }) =>
     ok
       ? `That took no assertions, only this case: ${plain(runs[0]!.file!)}\nCopy it beside your own app, and use "onceover run".`
