@@ -1,4 +1,5 @@
 import { basename, resolve } from 'node:path';
+import { unescape } from 'node:querystring';
 import type { Case, StoreLabel, StoreSpec } from '@onceover/contract';
 import { createScratchDatabase, observeFiles, observeHttp, observeServer, observeSqlite } from '@onceover/observers';
 import type { Observer, ServerKind } from '@onceover/observers';
@@ -41,7 +42,7 @@ const onServer = (kind: ServerKind): Backend => ({
   async open({ location, isDisposable, placeholder }, { site: { values } }) {
     const url = values.fill(location);
     const password = URL.canParse(url) ? new URL(url).password : '';
-    if (password) values.secrets.add(decodeURIComponent(password));
+    if (password) values.secrets.add(unescape(password));
     if (!isDisposable) return { observer: observeServer({ kind, url }) };
     const scratch = await createScratchDatabase({ kind, url });
     values.set(placeholder, scratch.name).set(`${placeholder}_url`, scratch.url);
