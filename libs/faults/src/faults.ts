@@ -61,7 +61,7 @@ const LACKS = {
   ownsApp: 'Onceover did not start this app, so it cannot kill it. Use app.start in place of app.url.',
   pressed: 'It needs a browser, and a button or key that is not a toggle.',
   inBrowser: 'It needs a browser.',
-  typed: 'It needs a browser, and a fill: step just before the write.',
+  typed: 'It needs a browser, and a fill: step whose text the write stores.',
   carriesText: 'The request carries no text that the app stores.',
 };
 

@@ -152,7 +152,7 @@ export function judgeScenario(
   }
   const played = { ...scenario, pass, fired };
   const reason = whyInvalid(rules, profile, played, siblings);
-  if (reason) return result({ verdict: 'INVALID', reason, log });
+  if (reason) return result({ verdict: 'INVALID', reason, ...(reason !== scenario.recovery?.impossible && { log }) });
 
   const { observations, notes } = assess(rules, profile, played);
   const isProven = observations.some(({ kind }) => kind === 'repeated');

@@ -1,4 +1,4 @@
-import { isAction, isInput, isSinkTable, type Step, type Write } from '@onceover/contract';
+import { isAction, isInput, isSinkTable, type Step, type StepOf, type Write } from '@onceover/contract';
 import { describePoint, scenariosOf, type Abilities, type Fault } from '@onceover/faults';
 import { storedText, workOf, type Profile } from '@onceover/scorer';
 import type { Run } from '../run.js';
@@ -18,6 +18,12 @@ export function inputsBefore(journey: Step[], index: number): Step[] {
   return earlier.slice(earlier.findLastIndex((step) => !isInput(step)) + 1);
 }
 
+/** The step that types the text which a write stores. */
+export function editableInput(journey: Step[], profile: Profile, write: Write): StepOf<'fill'> | undefined {
+  const fills = inputsBefore(journey, write.step).filter((step) => step.kind === 'fill');
+  return fills.find(({ operand }) => operand.value === storedText(profile, write));
+}
+
 function abilitiesOf(
   { testCase: { journey, app } }: Run,
   profile: Profile,
@@ -30,7 +36,7 @@ function abilitiesOf(
     ownsApp: Boolean(app.start),
     inBrowser: kind !== 'request',
     pressed: (kind === 'click' || kind === 'press') && !toggles,
-    typed: kind !== 'request' && inputsBefore(journey, write.step).some((step) => step.kind === 'fill'),
+    typed: kind !== 'request' && editableInput(journey, profile, write) !== undefined,
     carriesText: storedText(profile, write) !== undefined,
     tables: tables.map(({ table }) => table).filter((table) => !isSinkTable(table) && canGate(table)),
     sinkCalls: tables.flatMap(({ table, added }) =>

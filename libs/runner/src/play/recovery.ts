@@ -5,7 +5,7 @@ import type { Tab } from '../browser/tab.js';
 import { pollUntil, sleep } from '../host/wait.js';
 import { StepFailure } from '../step-failure.js';
 import type { Confirmation } from './confirmation.js';
-import { inputsBefore } from './plan.js';
+import { editableInput, inputsBefore } from './plan.js';
 import { NotApplicable, type Stage } from './stage.js';
 
 /** The page has been given time to react before this starts to count. */
@@ -149,11 +149,12 @@ export class Recoverer {
       return user.perform({ kind: 'reload', operand: true });
     }
     if (showsReply && beforeRetry === 'edit')
-      await tab.page.goBack({ waitUntil: 'domcontentloaded', timeout: run.testCase.timeout });
+      throw new NotApplicable('The failure replaces the form, so there is nothing to edit.');
     evidence.by = 'repeat';
     stage.note('client', `${beforeRetry === 'edit' ? 'edits the form and ' : ''}repeats ${describeStep(this.#step)}`);
     const typed = inputsBefore(run.testCase.journey, stage.write.step);
-    const edited = beforeRetry === 'edit' ? typed.findLast((step) => step.kind === 'fill') : undefined;
+    const edited =
+      beforeRetry === 'edit' ? editableInput(run.testCase.journey, stage.lessons.profile, stage.write) : undefined;
     for (const input of typed) {
       const step =
         input === edited
