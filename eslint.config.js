@@ -15,7 +15,7 @@ const arrows = {
   lease: ['sqlite', 'redact'],
   transcript: ['sqlite'],
   runner: ['contract', 'faults', 'recorder', 'observers', 'redact', 'scorer'],
-  experiments: ['contract', 'scorer', 'runner', 'lease', 'sqlite'],
+  experiments: ['contract', 'redact', 'scorer', 'runner', 'lease', 'sqlite'],
 };
 const tags = (names) => names.map((name) => `lib:${name}`);
 

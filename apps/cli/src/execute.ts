@@ -1,7 +1,8 @@
 import { constants } from 'node:os';
 import { fileURLToPath } from 'node:url';
-import { invoke, OnceoverError, OPERATIONS } from '@onceover/operations';
+import { describePlan, invoke, NotApproved, OnceoverError, OPERATIONS } from '@onceover/operations';
 import type { Context, Operation, OperationEvent, OperationName } from '@onceover/operations';
+import { confirmAtTerminal } from './confirm.js';
 import { eventPrinter } from './render/events.js';
 import { render } from './render/outputs.js';
 import { plain } from './render/style.js';
@@ -23,8 +24,9 @@ function printJsonEvent(event: OperationEvent): void {
 function printError(error: unknown, json: boolean): void {
   const isKnown = error instanceof OnceoverError;
   const message = isKnown ? error.message : `Onceover broke: ${error instanceof Error ? error.stack : String(error)}`;
-  if (json) printJson({ error: { code: isKnown ? error.code : 'internal', message } });
-  else console.error(plain(message));
+  const plan = error instanceof NotApproved && error.code !== 'declined' ? error.plan : undefined;
+  if (json) printJson({ error: { code: isKnown ? error.code : 'internal', message }, plan });
+  else console.error(plain(plan ? `${describePlan(plan)}\n${message}` : message));
 }
 
 /** Runs one operation for the person at this terminal, prints its output, and ends the process. */
@@ -46,6 +48,7 @@ export async function execute(name: OperationName, input: Record<string, unknown
     examples,
     signal: new AbortController().signal,
     emit,
+    confirm: confirmAtTerminal,
   };
   try {
     const output = await invoke(operation, input, context);

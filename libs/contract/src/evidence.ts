@@ -173,6 +173,8 @@ export const EvidenceSchema = v.object({
     repeat: v.optional(v.picklist(['same', 'again'])),
     /** Whether `twice` followed the case's own `control:` steps, which only `expect:` can judge. */
     ownControl: v.optional(v.boolean()),
+    /** Whether the case says `faults: []`, and so asks only that a clean run meets `expect:`. */
+    unfaulted: v.optional(v.boolean()),
     ignore: v.array(v.string()),
     expect: v.optional(v.custom<Expectations>((input) => typeof input === 'object')),
   }),

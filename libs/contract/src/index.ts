@@ -17,3 +17,7 @@ export * from './result.js';
 export * from './state.js';
 export * from './suggest.js';
 export * from './exchange.js';
+export * from './case/source.js';
+export * from './case/to-yaml.js';
+export * from './crashlab/read-bundle.js';
+export * from './experiment.js';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { OnceoverError, type Verdict } from '@onceover/contract';
 import { openStore, queryBuilder, StoreError } from '@onceover/sqlite';
-import type { Generated, Kysely } from 'kysely';
+import type { Generated, Insertable, Kysely } from 'kysely';
 
 export interface Tables {
   runs: {
@@ -14,7 +14,28 @@ export interface Tables {
     result: string;
     evidence: string;
   };
+  experiments: {
+    position: Generated<number>;
+    id: string;
+    frozen: string;
+    watched: number;
+    runs: number;
+    first_failure: number | null;
+    seal: string;
+  };
+  /** The runs of experiments. */
+  trials: {
+    experiment: string;
+    number: number;
+    run: string;
+    fingerprint: string;
+    failed: number;
+    source: string;
+    seal: string;
+  };
 }
+
+export type StoredRun = Insertable<Tables['runs']>;
 
 /** Each entry is one version of the store's format. Add to the end, and never edit a released one. */
 const MIGRATIONS = [
@@ -22,6 +43,17 @@ const MIGRATIONS = [
      position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, name TEXT NOT NULL, file TEXT, started_at TEXT NOT NULL,
      verdict TEXT NOT NULL, result TEXT NOT NULL, evidence TEXT NOT NULL
    ) STRICT`,
+  `CREATE TABLE experiments (
+     position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, frozen TEXT NOT NULL, watched INTEGER NOT NULL,
+     runs INTEGER NOT NULL, first_failure INTEGER, seal TEXT NOT NULL
+   ) STRICT;
+   CREATE INDEX watched_experiments ON experiments (watched, position);
+   CREATE TABLE trials (
+     experiment TEXT NOT NULL, number INTEGER NOT NULL, run TEXT NOT NULL, fingerprint TEXT NOT NULL,
+     failed INTEGER NOT NULL, source TEXT NOT NULL, seal TEXT NOT NULL, PRIMARY KEY (experiment, number)
+   ) STRICT;
+   CREATE INDEX failures ON trials (experiment, failed, number);
+   CREATE INDEX failures_by_source ON trials (experiment, failed, fingerprint, number)`,
 ];
 
 /** "ONCR" */

@@ -1,1 +1,11 @@
 export { RunHistory, type RunSummary } from './run-history.js';
+export type { Assessed } from './assess.js';
+export { toBundle } from './bundle/export.js';
+export type { Bundle } from './bundle/format.js';
+export { fromBundle, readBindings } from './bundle/import.js';
+export { compareTargets, type Comparison } from './compare/compare.js';
+export { findTarget } from './compare/targets.js';
+export { Experiments, type ExperimentState } from './experiments.js';
+export type { Proposal } from './freeze.js';
+export { projectFolder } from './paths.js';
+export { fingerprint } from './source/fingerprint.js';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { messageOf, OnceoverError, type Evidence, type RunResult, type Verdict } from '@onceover/contract';
 import { judge } from '@onceover/scorer';
 import type { Kysely } from 'kysely';
-import { openHomeStore, type Tables } from './home-store.js';
+import { openHomeStore, type StoredRun, type Tables } from './home-store.js';
 
 export interface RunSummary {
   id: string;
@@ -41,8 +41,11 @@ export class RunHistory {
     return { ...evidence, scenarios: await Promise.all(scenarios) };
   }
 
-  /** Judges evidence, and stores both. */
-  async record(gathered: Evidence): Promise<RunResult> {
+  /** Judges evidence, and stores both. `alongside` writes in the same transaction. */
+  async record(
+    gathered: Evidence,
+    alongside?: (transaction: Kysely<Tables>, run: StoredRun) => Promise<void>,
+  ): Promise<RunResult> {
     const unwritable = (error: unknown): never => {
       const mend = 'Check that you may write there and that the disk has room. ONCEOVER_HOME chooses the folder.';
       throw new OnceoverError('unwritable', `Cannot store the run in ${this.home} (${messageOf(error)}). ${mend}`);
@@ -50,18 +53,14 @@ export class RunHistory {
     const evidence = await this.#withScreenshotFiles(gathered).catch(unwritable);
     const result = judge(evidence);
     const { id, name, file = null, startedAt, verdict } = result;
+    const texts = { result: JSON.stringify(result), evidence: JSON.stringify(evidence) };
+    const run = { id, name, file, started_at: startedAt, verdict, ...texts };
     await this.store
-      .insertInto('runs')
-      .values({
-        id,
-        name,
-        file,
-        started_at: startedAt,
-        verdict,
-        result: JSON.stringify(result),
-        evidence: JSON.stringify(evidence),
+      .transaction()
+      .execute(async (transaction) => {
+        await transaction.insertInto('runs').values(run).execute();
+        await alongside?.(transaction, run);
       })
-      .execute()
       .catch(unwritable);
     return result;
   }

@@ -37,3 +37,8 @@ export const faults = v.optional(
     v.description(`only these faults: ${FAULT_CHOICES.join(', ')}`),
   ),
 );
+
+export const documents = {
+  html: v.optional(text('also write one self-contained HTML page to this file')),
+  markdown: v.optional(text('also write a Markdown summary to this file')),
+};

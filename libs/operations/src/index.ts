@@ -3,3 +3,8 @@ export type { ControlResult, Finding, Row, RunResult, ScenarioResult, Verdict } 
 export { invoke, type Caller, type Context, type Operation, type OperationEvent } from './operation.js';
 export { describeParameters, type Parameter } from './parameters.js';
 export { OPERATIONS, type OperationName, type OutputOf } from './table.js';
+export type { Block } from './formats/document.js';
+export { experimentDocument } from './formats/experiment-document.js';
+export { NotApproved } from './plans/approval.js';
+export { describePlan, type Plan } from './plans/plan.js';
+export { Tickets } from './plans/tickets.js';

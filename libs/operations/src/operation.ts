@@ -2,6 +2,8 @@ import { OnceoverError, type RunResult } from '@onceover/contract';
 import type { Progress } from '@onceover/runner';
 import * as v from 'valibot';
 import type { TranscriptPage } from './transcripts/shapes.js';
+import type { Plan } from './plans/plan.js';
+import type { Tickets } from './plans/tickets.js';
 
 export type Caller = 'person' | 'model' | 'page';
 
@@ -21,6 +23,10 @@ export interface Context {
   examples: string;
   signal: AbortSignal;
   emit(event: OperationEvent): void;
+  /** Shows a plan to the user, and gives their answer. Absent when there is nobody to ask. */
+  confirm?(plan: Plan): Promise<boolean>;
+  /** The approvals that this shell has handed out. */
+  tickets?: Tickets;
 }
 
 type InputSchema = v.StrictObjectSchema<v.ObjectEntries, undefined>;
@@ -32,7 +38,7 @@ export interface Operation<Input extends InputSchema = InputSchema, Output exten
   /** The input fields that a command line takes by position. */
   positionals?: string[];
   callers: readonly Caller[];
-  /** Whether it starts processes or sends writes. A person who asks for that directly has approved it. */
+  /** Whether it starts processes or sends writes. One that a model or a page may call passes `requireApproval`. */
   needsApproval: boolean;
   /** Loads the handler. Nothing heavy is imported until an operation is called. */
   load(): Promise<{ handle(input: v.InferOutput<Input>, context: Context): Promise<v.InferOutput<Output>> }>;

@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { EXPERIMENT_OPERATIONS } from './experiments/declarations.js';
 import { casePaths, EVERYONE } from './fields.js';
 import { operation } from './operation.js';
 import { demo, list, report, run } from './runs/declarations.js';
@@ -48,7 +49,17 @@ const doctor = operation({
 });
 
 /** Every operation, by name. A dot in a name makes a subcommand. */
-export const OPERATIONS = { demo, run, validate, list, report, schema, doctor, ...TRANSCRIPT_OPERATIONS };
+export const OPERATIONS = {
+  demo,
+  run,
+  validate,
+  list,
+  report,
+  ...EXPERIMENT_OPERATIONS,
+  schema,
+  doctor,
+  ...TRANSCRIPT_OPERATIONS,
+};
 
 export type OperationName = keyof typeof OPERATIONS;
 export type OutputOf<Name extends OperationName> = v.InferOutput<(typeof OPERATIONS)[Name]['output']>;

@@ -4,3 +4,4 @@ export { BrowserPool } from './browser/pool.js';
 export type { Progress } from './progress.js';
 export { gatherEvidence, runCase, unstartedEvidence, type RunOptions } from './run-case.js';
 export { needsBrowser } from './run.js';
+export { Scratch } from './host/scratch.js';

@@ -45,12 +45,23 @@ function maskedExpectations(expect: Expectations, redactor: Redactor): Expectati
 export async function gatherEvidence(testCase: Case, options: RunOptions = {}): Promise<Evidence> {
   const { signal, browsers, onProgress } = options;
   signal?.throwIfAborted();
+  const { setup_required: message } = testCase;
+  if (message)
+    return unstartedEvidence({ name: testCase.name, file: testCase.file }, { code: 'setup_required', message });
   const began = new Date();
   const run = new Run(testCase, browsers ?? new BrowserPool(), !browsers);
   const redactor = redactorFor(testCase, run.secretKey);
   const { name, file, repeat, ignore, expect, app, control, contention } = testCase;
   const header = {
-    case: { name, file, repeat, ignore, ownControl: control && true, expect: maskedExpectations(expect, redactor) },
+    case: {
+      name,
+      file,
+      repeat,
+      ignore,
+      ownControl: control && true,
+      unfaulted: (options.faults ?? testCase.faults)?.length === 0,
+      expect: maskedExpectations(expect, redactor),
+    },
     startedAt: began.toISOString(),
     freshData: run.isIsolated || app.reset !== undefined,
   };

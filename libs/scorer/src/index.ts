@@ -5,3 +5,4 @@ export { findWrites, labelOf } from './learn/writes.js';
 export { identify, judgeScenario } from './scenario.js';
 export { storedText, workOf } from './learn/work.js';
 export { lackingTables } from './state/compare.js';
+export * from './experiment-state.js';

@@ -10,6 +10,7 @@ import { learn, type Profile } from './learn/profile.js';
 import { isAccepted, labelOf } from './learn/writes.js';
 import { judgeScenario, NEEDS_FRESH_DATA } from './scenario.js';
 import { describeEdit } from './state/compare-edits.js';
+import { orPlainCheck } from './unfaulted.js';
 import { plural } from './words.js';
 
 /** Raised whenever the same evidence could get another verdict. */
@@ -106,7 +107,7 @@ export function judge(evidence: Evidence): RunResult {
   const verdict = worstVerdict(
     [...scenarios, control].map((judged) => judged.verdict).concat(scenarios.length > 0 ? [] : ['INVALID']),
   );
-  return {
+  return orPlainCheck(evidence, {
     id,
     name,
     file,
@@ -123,5 +124,5 @@ export function judge(evidence: Evidence): RunResult {
     control,
     stores,
     blockedHosts,
-  };
+  });
 }

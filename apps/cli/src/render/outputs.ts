@@ -1,4 +1,5 @@
 import type { OperationName, OutputOf } from '@onceover/operations';
+import { EXPERIMENT_RENDERERS } from './experiments.js';
 import { renderRun } from './run.js';
 import { badge, dim, indent, paint, plain, plural } from './style.js';
 import { TRANSCRIPT_RENDERERS } from './transcript.js';
@@ -34,6 +35,7 @@ const RENDERERS: { [Name in OperationName]: (output: OutputOf<Name>) => string }
         'None yet. Try "onceover demo".',
       ),
     ].join('\n\n'),
+  ...EXPERIMENT_RENDERERS,
   report: (run) => renderRun(run, true),
   schema: (schema) => JSON.stringify(schema, null, 2),
   doctor: ({ checks }) =>

@@ -1,39 +1,17 @@
 import { readFile, stat } from 'node:fs/promises';
 import { basename, dirname, extname, resolve } from 'node:path';
-import * as v from 'valibot';
+import { crashLabKind } from '../crashlab/detect.js';
 import { messageOf } from '../errors.js';
 import { CaseError } from './case-error.js';
-import type { CaseDocument } from './document.js';
-import { CaseSchema, type Case } from './schema.js';
+import { CaseSchema, type Case, type CaseInput } from './schema.js';
+import type { CaseSource } from './source.js';
+import { unlocated, validate } from './validate.js';
 
 const MAX_CASE_BYTES = 1024 * 1024;
-const MAX_ISSUES = 100;
-const NOT_A_LIST = 'expected a mapping, found a list. Write "key: value" lines, with no "- " before them.';
-
-const fieldName = (path: readonly unknown[]): string =>
-  path.map((key, index) => (typeof key === 'number' ? `[${key}]` : `${index ? '.' : ''}${String(key)}`)).join('');
-
-function validate({ value, lineOf }: CaseDocument, file: string): v.InferOutput<typeof CaseSchema> {
-  const parsed = v.safeParse(CaseSchema, value, { abortPipeEarly: true });
-  if (parsed.success) return parsed.output;
-  // A mistyped key also leaves the right one missing: report the cause alone.
-  const isCaused = (missing: v.BaseIssue<unknown>): boolean =>
-    missing.input === undefined && parsed.issues.some(({ message }) => message.endsWith(`mean ${missing.expected}?`));
-  const problems = parsed.issues
-    .filter((issue) => !isCaused(issue))
-    .slice(0, MAX_ISSUES)
-    .map(({ path = [], message }) => {
-      // Valibot takes a list for a mapping whose keys are 0, 1 and so on.
-      const isList = path.at(-1)?.type === 'object' && Array.isArray(path.at(-1)?.input);
-      const keys = path.slice(0, isList ? -1 : undefined).map(({ key }) => key);
-      return { file, line: lineOf(keys), field: fieldName(keys), message: isList ? NOT_A_LIST : message };
-    });
-  throw new CaseError([...new Map(problems.map((one) => [one.field + one.message, one])).values()]);
-}
 
 /** Validates a case that is already an object. Relative paths in it start at `folder`. */
 export function parseCase(input: unknown, { folder = process.cwd() } = {}): Case {
-  const valid = validate({ value: input, lineOf: () => undefined }, 'case');
+  const valid = validate(CaseSchema, unlocated(input), 'case');
   return { ...valid, name: valid.name ?? 'case', folder: resolve(folder) };
 }
 
@@ -54,11 +32,24 @@ async function readText(file: string): Promise<string> {
   }
 }
 
-/** Reads and validates a YAML or JSON case. Throws a `CaseError` that gives each problem's line, field and mend. */
-export async function loadCase(file: string): Promise<Case> {
+/** A case file as it was written, once it is known to be valid. One of CrashLab's is translated. */
+export async function loadCaseSource(file: string): Promise<CaseSource> {
   // The YAML parser is the slowest thing here to import, and callers of the schemas alone do not need it.
   const { readDocument } = await import('./document.js');
-  const valid = validate(readDocument(await readText(file), file), file);
-  const path = resolve(file);
-  return { ...valid, name: valid.name ?? basename(file, extname(file)), folder: dirname(path), file: path };
+  const text = await readText(file);
+  const document = readDocument(text, file);
+  const folder = dirname(resolve(file));
+  const kind = crashLabKind(document.value);
+  if (kind) {
+    const { translate } = await import('../crashlab/translate.js');
+    return { input: translate({ kind, text, file, folder, lineOf: document.lineOf }), folder };
+  }
+  const { name = basename(file, extname(file)) } = validate(CaseSchema, document, file);
+  return { input: { ...(document.value as CaseInput), name }, folder };
+}
+
+/** Reads and validates a YAML or JSON case. Throws a `CaseError` that gives each problem's line, field and mend. */
+export async function loadCase(file: string): Promise<Case> {
+  const { input, folder } = await loadCaseSource(file);
+  return { ...parseCase(input, { folder }), file: resolve(file) };
 }

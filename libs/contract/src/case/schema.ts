@@ -29,6 +29,8 @@ const fields = mapping({
   version: v.optional(v.literal(1, 'is not a case format that this release reads. Upgrade Onceover, or write 1.')),
   name,
   description: v.optional(filledText),
+  /** Marks a template: a run reports this text, and starts nothing. */
+  setup_required: v.optional(filledText),
   app: AppSchema,
   state: v.pipe(oneOrMore(store), v.minLength(1, 'is empty. Name the database, such as "- sqlite: …".')),
   before: v.optional(steps(StepSchema), []),

@@ -1,6 +1,6 @@
 import { EvidenceSchema, EXIT_CODES, RunResultSchema } from '@onceover/contract';
 import * as v from 'valibot';
-import { casePaths, count, EVERYONE, faults, flag, ordinal, text } from '../fields.js';
+import { casePaths, count, documents, EVERYONE, faults, flag, ordinal, text } from '../fields.js';
 import { operation } from '../operation.js';
 
 const SHARD = /^([1-9]\d*)\/([1-9]\d*)$/;
@@ -50,6 +50,7 @@ export const report = operation({
     id: v.optional(text("a run's id, or its start (default: the latest run)")),
     evidence: flag('include the stored evidence in the JSON'),
     junit,
+    ...documents,
   }),
   output: v.object({ ...RunResultSchema.entries, evidence: v.optional(EvidenceSchema) }),
   positionals: ['id'],

@@ -1,0 +1,165 @@
+import { OnceoverError, parseCase, type Case, type Evidence, type ExperimentStatus } from '@onceover/contract';
+import { assess, firstReproduction, type Assessed } from './assess.js';
+import { freeze, type Frozen, type Proposal } from './freeze.js';
+import { Ledger } from './ledger.js';
+import { isWithin, projectFolder, realPath } from './paths.js';
+import type { RunHistory } from './run-history.js';
+import { withRunLock } from './run-lock.js';
+import { trackEdits } from './source/edits.js';
+import { fingerprint } from './source/fingerprint.js';
+
+const MAX_NAMED_EDITS = 5;
+
+/** Where an experiment stands today. */
+export interface ExperimentState {
+  id: string;
+  status: ExperimentStatus;
+  reason: string;
+  runs: number;
+  watched: boolean;
+  /** These three are absent when the stored case cannot be trusted. */
+  name?: string;
+  intent?: string;
+  project?: string;
+  /** The present source. Absent before the first run, and when it cannot be read. */
+  fingerprint?: string;
+}
+
+export interface ListOptions {
+  limit: number;
+  /** Only those that are watched and need attention: all but the VERIFIED. */
+  watched?: boolean;
+  /** Only experiments whose project holds one of these paths. */
+  touching?: string[];
+}
+
+export type Gather = (testCase: Case) => Promise<Evidence>;
+
+const readSource = async ({ project, leftOut }: Frozen): Promise<string> =>
+  fingerprint(projectFolder(project), leftOut);
+
+/** Repair experiments, stored beside the runs that they made. */
+export class Experiments {
+  constructor(readonly history: RunHistory) {}
+
+  async #ledger(id: string): Promise<Ledger> {
+    const { store, home } = this.history;
+    const matching = store.selectFrom('experiments').selectAll().where('id', '>=', id).where('id', '<', `${id}~`);
+    const [row, other] = id ? await matching.limit(2).execute() : [];
+    if (row && !other) return new Ledger(store, row);
+    throw new OnceoverError(
+      'unknown_experiment',
+      other
+        ? `Several experiments begin with "${id}". Give more of the id.`
+        : `No experiment "${id}" in ${home}. "onceover experiment list" shows the ids.`,
+    );
+  }
+
+  async #state(ledger: Ledger, source = readSource): Promise<ExperimentState> {
+    const { id, runs, watched } = ledger.row;
+    let known: Omit<ExperimentState, 'status' | 'reason'> = { id, runs, watched: watched === 1 };
+    try {
+      const { frozen } = ledger;
+      known = { ...known, name: frozen.input.name, intent: frozen.intent, project: frozen.project };
+      projectFolder(frozen.project);
+      if (runs === 0) return { ...known, status: 'PREPARED', reason: 'Run it before the repair, to see it fail.' };
+      const [present, { status, reason, trial }] = await Promise.all([source(frozen), assess(ledger, runs)]);
+      known.fingerprint = present;
+      if (status === 'STALE' || present === trial.source.fingerprint) return { ...known, status, reason };
+      const since = `The source has changed since the last run, which gave ${status}. Run the experiment again.`;
+      return { ...known, status: 'STALE', reason: since };
+    } catch (error) {
+      if (!(error instanceof OnceoverError)) throw error;
+      return { ...known, status: 'UNAVAILABLE', reason: error.message };
+    }
+  }
+
+  /** Freezes a case, and starts nothing. */
+  async prepare(proposal: Proposal): Promise<ExperimentState> {
+    return this.#state(await Ledger.create(this.history.store, await freeze(proposal, this.history.home)));
+  }
+
+  /** `id` may be the start of an id, here and below. */
+  async status(id: string): Promise<ExperimentState> {
+    return this.#state(await this.#ledger(id));
+  }
+
+  async frozen(id: string): Promise<Frozen & { id: string }> {
+    const { frozen, row } = await this.#ledger(id);
+    return { ...frozen, id: row.id };
+  }
+
+  /** A past run, by default the last. Undefined if there has been none. */
+  async past(id: string, number?: number): Promise<Assessed | undefined> {
+    const ledger = await this.#ledger(id);
+    const { runs } = ledger.row;
+    if (number !== undefined && number > runs)
+      throw new OnceoverError('unknown_run', `Experiment ${id} has no run ${number}: it has had ${runs}.`);
+    return runs === 0 ? undefined : assess(ledger, number ?? runs);
+  }
+
+  /** Runs the frozen case on the present source. The caller answers for its approval. */
+  async run(typedId: string, gather: Gather): Promise<ExperimentState & { run: Assessed }> {
+    const { id } = (await this.#ledger(typedId)).row;
+    const { reviewSource } = await import('./source/review.js');
+    return withRunLock(this.history.home, id, async () => {
+      const ledger = await this.#ledger(id);
+      const { frozen, row } = ledger;
+      if (row.runs > 0) await ledger.trial(row.runs);
+      const failure = await firstReproduction(ledger, row.runs + 1);
+      const editsSince = await trackEdits(projectFolder(frozen.project), frozen.leftOut);
+      const [before, review] = await Promise.all([
+        readSource(frozen),
+        reviewSource(frozen.project, failure?.source.head),
+      ]);
+      const evidence = await gather(parseCase(frozen.input, frozen));
+      const source = { ...review, fingerprint: before, editedDuring: (await editsSince()).slice(0, MAX_NAMED_EDITS) };
+      await this.history.record(evidence, (transaction, stored) => ledger.append(transaction, stored, source));
+      const grown = await this.#ledger(id);
+      return { ...(await this.#state(grown)), run: await assess(grown, grown.row.runs) };
+    });
+  }
+
+  /** Newest first. */
+  async list({ limit, watched, touching }: ListOptions): Promise<ExperimentState[]> {
+    const { store } = this.history;
+    const rows = await store
+      .selectFrom('experiments')
+      .selectAll()
+      .$if(Boolean(watched), (query) => query.where('watched', '=', 1))
+      .$if(!touching && !watched, (query) => query.limit(limit))
+      .orderBy('position', 'desc')
+      .execute();
+    const paths = touching?.map(realPath);
+    const isTouched = (ledger: Ledger): boolean => {
+      try {
+        return !paths || paths.some((path) => isWithin(ledger.frozen.project, path));
+      } catch {
+        // Nobody can say which project a damaged experiment was about, so it is shown.
+        return true;
+      }
+    };
+    const read = new Map<string, Promise<string>>();
+    const readOnce = (frozen: Frozen): Promise<string> => {
+      const key = JSON.stringify([frozen.project, frozen.leftOut]);
+      return read.get(key) ?? read.set(key, readSource(frozen)).get(key)!;
+    };
+    const ledgers = rows.map((row) => new Ledger(store, row)).filter(isTouched);
+    const states: ExperimentState[] = [];
+    for (const ledger of ledgers) {
+      const state = await this.#state(ledger, readOnce);
+      if (!(watched && state.status === 'VERIFIED') && states.push(state) === limit) break;
+    }
+    return states;
+  }
+
+  async watch(typedId: string, isWatched: boolean): Promise<ExperimentState> {
+    const { id } = (await this.#ledger(typedId)).row;
+    await this.history.store
+      .updateTable('experiments')
+      .set({ watched: Number(isWatched) })
+      .where('id', '=', id)
+      .execute();
+    return this.status(id);
+  }
+}

@@ -1,0 +1,48 @@
+import { realpathSync, statSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { mapStrings, OnceoverError, parseCase, type CaseSource } from '@onceover/contract';
+
+export function isWithin(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way !== '..' && !way.startsWith('../') && !isAbsolute(way);
+}
+
+/** A path with the links in it followed, as far as it exists. */
+export function realPath(path: string): string {
+  try {
+    return realpathSync(path);
+  } catch {
+    return join(realPath(dirname(path)), basename(path));
+  }
+}
+
+export const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+
+export function projectFolder(path: string): string {
+  if (isFolder(path)) return realPath(resolve(path));
+  throw new OnceoverError('no_folder', `${path} is not a folder. Name the one that holds the app's source.`);
+}
+
+/** Rewrites each mention of a folder, alone or at the start of a path. */
+export function replaceFolder<Value>(value: Value, folder: string, replacement: string): Value {
+  const mention = new RegExp(`(?<![\\w}.-])${folder.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}(?![\\w.-])`, 'g');
+  return mapStrings(value, (text) => text.replace(mention, () => replacement));
+}
+
+/** The same case with whole paths, and its commands split into words, so that it means the same in any folder. */
+export function anchored({ input, folder }: CaseSource): CaseSource['input'] {
+  const { app, state } = parseCase(input, { folder });
+  const whole = (path: string): string => (path.startsWith('{') ? path : realPath(resolve(folder, path)));
+  return {
+    ...input,
+    app: {
+      ...input.app,
+      ...(app.start && { start: app.start }),
+      ...(app.setup.length > 0 && { setup: app.setup }),
+      ...(app.workers.length > 0 && { workers: app.workers }),
+      ...(app.reset && 'run' in app.reset && { reset: app.reset }),
+      cwd: whole(app.cwd),
+    },
+    state: mapStrings(state, (text, key) => (key === 'sqlite' || key === 'file' ? whole(text) : text)),
+  };
+}

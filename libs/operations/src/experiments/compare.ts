@@ -1,0 +1,32 @@
+import { resolve } from 'node:path';
+import type { FaultChoice } from '@onceover/contract';
+import { compareTargets, findTarget, projectFolder, type Comparison } from '@onceover/experiments';
+import { BrowserPool, gatherEvidence, Scratch } from '@onceover/runner';
+import { withHistory } from '../home.js';
+import type { Context } from '../operation.js';
+import { readCase } from './prepare.js';
+
+export async function handle(
+  input: { case: string; broken: string; repaired?: string; project?: string; faults?: FaultChoice[] },
+  { cwd, signal, emit }: Context,
+): Promise<Comparison> {
+  const source = await readCase(resolve(cwd, input.case), input.faults);
+  const project = input.project && projectFolder(resolve(cwd, input.project));
+  const scratch = new Scratch();
+  const browsers = new BrowserPool();
+  try {
+    const setting = { source, project, cwd, temporaryFolder: () => scratch.folder('revision') };
+    const [broken, repaired] = [await findTarget(input.broken, setting), await findTarget(input.repaired, setting)];
+    return await withHistory((history) =>
+      compareTargets(broken, repaired, {
+        history,
+        gather: (testCase) => gatherEvidence(testCase, { browsers, signal, onProgress: emit }),
+        onStart: (side, { label }) => emit({ event: 'notice', text: `The ${side} target, ${label}:` }),
+        onResult: (result) => emit({ event: 'result', result }),
+      }),
+    );
+  } finally {
+    browsers.close();
+    scratch.close();
+  }
+}
