@@ -1,2 +1,3 @@
+export * from './chaos.js';
 export * from './faults.js';
 export * from './trigger.js';

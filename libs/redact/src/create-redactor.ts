@@ -29,6 +29,8 @@ export interface Redactor {
   field(name: string, value: string): string;
   /** Free text such as a log: known secrets, `name=value` pairs, bearer tokens and well-known key formats. */
   text(text: string): string;
+  /** Runs several redactions as one, so that a secret that a later one reveals is masked in the earlier ones too. */
+  together<Result>(redact: () => Result): Result;
 }
 
 /** Formats are unpacked to this depth, which keeps the work linear. Anything deeper is treated as free text. */
@@ -45,6 +47,7 @@ export function createRedactor({ key, secrets = [], keep }: RedactorOptions = {}
     url: (url) => masker.settle(() => redactUrl(url, scope)),
     headers: (headers) => masker.settle(() => headers.map(([name, value]) => [name, redactHeader(name, value, scope)])),
     body,
+    together: (redact) => masker.settle(redact),
     field: (name, value) => (isSecretName(name) ? masker.settle(() => masker.secret(value)) : body(value)),
     text: (text) => masker.settle(() => (/^\s*[[{]/.test(text) ? redactJson(text, scope) : redactProse(text, masker))),
   };

@@ -13,9 +13,11 @@ const ENTITY_FOR: Record<string, string> = { '&': '&amp;', "'": '&#39;', '>': '&
 
 export const jsonString: Encoding = {
   decode: (written) =>
-    written.replace(/\\(?:u([\da-fA-F]{4})|([^]))/g, (_, hex: string | undefined, letter: string) =>
-      hex ? String.fromCharCode(parseInt(hex, 16)) : (JSON_ESCAPES[letter] ?? letter),
-    ),
+    !written.includes('\\')
+      ? written
+      : written.replace(/\\(?:u([\da-fA-F]{4})|([^]))/g, (_, hex: string | undefined, letter: string) =>
+          hex ? String.fromCharCode(parseInt(hex, 16)) : (JSON_ESCAPES[letter] ?? letter),
+        ),
   encode: (value) => JSON.stringify(value).slice(1, -1),
 };
 

@@ -10,6 +10,7 @@ export class Masker {
   readonly #key: Uint8Array;
   readonly #keep?: RegExp;
   readonly #known = new KnownSecrets();
+  #isSettling = false;
 
   constructor(key: Uint8Array = randomBytes(32), keep?: RegExp) {
     this.#key = key;
@@ -35,6 +36,7 @@ export class Masker {
   };
 
   maskKnown(text: string): string {
+    if (this.#known.find(text).length === 0) return text;
     return outsideMasks(text, (stretch) => {
       const rewriter = new Rewriter(stretch);
       for (const { start, end, label } of this.#known.find(stretch)) {
@@ -46,9 +48,14 @@ export class Masker {
 
   /** Runs a redaction, and runs it again if it learned a secret, which may also appear earlier in the same input. */
   settle<T>(redact: () => T): T {
-    const first = redact();
-    if (!this.#known.commit()) return first;
-    return redact();
+    if (this.#isSettling) return redact();
+    this.#isSettling = true;
+    try {
+      const first = redact();
+      return this.#known.commit() ? redact() : first;
+    } finally {
+      this.#isSettling = false;
+    }
   }
 
   #stays(value: string): boolean {

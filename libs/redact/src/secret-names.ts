@@ -21,11 +21,26 @@ const SECRET_WORD = /^(?:auth|bearer|csrf|cvc|cvv|[ht]?otp|jwt|pin|pw|pwd|sid|ss
 /** Flags about a secret, and tokens that only identify a request or a page of results. */
 const HARMLESS = /^(?:has|is|requires?|show|use) |\b(?:allow credentials|(?:continuation|idempotency|page) token)$/;
 
+const LONGEST_NAME = 100;
+/** Traffic repeats the same few names. */
+const judged = new Map<string, boolean>();
+
 /** Whether a field, column, header or variable with this name holds a secret. What counts is how the name ends. */
 export function isSecretName(name: string): boolean {
+  if (name.length > LONGEST_NAME) return judgeName(name);
+  let isSecret = judged.get(name);
+  if (isSecret === undefined) {
+    if (judged.size >= 10_000) judged.clear();
+    // A copy, because a slice would keep the whole body that it came from in memory.
+    judged.set(structuredClone(name), (isSecret = judgeName(name)));
+  }
+  return isSecret;
+}
+
+function judgeName(name: string): boolean {
   const words =
     name
-      .slice(-100)
+      .slice(-LONGEST_NAME)
       .match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g)
       ?.map((word) => word.toLowerCase()) ?? [];
   while (words.length > 1 && QUALIFIER.test(words.at(-1)!)) words.pop();

@@ -4,16 +4,21 @@ type Decoder = (bytes: Buffer, maxOutputLength: number) => Buffer;
 
 /**
  * Undoes gzip, deflate and br on a copy, which may be truncated. A body that decodes to more than `limit` bytes is cut
- * to fit. Gives undefined for an unknown coding or corrupt data.
+ * to fit, and `onCut` is told. Gives undefined for an unknown coding or corrupt data.
  */
-export function decodeBody(bytes: Buffer, headers: HeaderList, limit = 4 * 2 ** 20): Buffer | undefined {
+export function decodeBody(
+  bytes: Buffer,
+  headers: HeaderList,
+  limit = 4 * 2 ** 20,
+  onCut?: () => void,
+): Buffer | undefined {
   let decoded = bytes;
   for (const coding of headerTokens(headers, 'content-encoding').reverse()) {
     if (coding === '' || coding === 'identity') continue;
     const decode = decoderFor(coding, decoded);
     if (!decode) return undefined;
     try {
-      decoded = decodeWithin(decode, decoded, limit);
+      decoded = decodeWithin(decode, decoded, limit, onCut);
     } catch {
       return undefined;
     }
@@ -39,7 +44,7 @@ function hasZlibHeader(bytes: Buffer): boolean {
 }
 
 /** zlib returns nothing when it overflows, so bisect for the longest start of the input that fits. */
-function decodeWithin(decode: Decoder, bytes: Buffer, limit: number): Buffer {
+function decodeWithin(decode: Decoder, bytes: Buffer, limit: number, onCut?: () => void): Buffer {
   let best: Buffer = Buffer.alloc(0);
   let fits = 0;
   let overflows = bytes.length + 1;
@@ -50,6 +55,7 @@ function decodeWithin(decode: Decoder, bytes: Buffer, limit: number): Buffer {
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== 'ERR_BUFFER_TOO_LARGE') throw error;
       overflows = length;
+      onCut?.();
     }
   }
   return best;

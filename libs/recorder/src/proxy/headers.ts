@@ -13,17 +13,21 @@ const HOP_BY_HOP = new Set([
 /** A message cannot be routed or framed without these, so Connection may not remove them. */
 const ESSENTIAL = new Set(['host', 'content-length', 'transfer-encoding']);
 
+const isNamed = (name: string, lowerName: string): boolean =>
+  name.length === lowerName.length && name.toLowerCase() === lowerName;
+
 /** The first value under this name, in any case. */
 export function headerValue(headers: HeaderList, name: string): string | undefined {
   const wanted = name.toLowerCase();
-  return headers.find(([candidate]) => candidate.toLowerCase() === wanted)?.[1];
+  return headers.find(([candidate]) => isNamed(candidate, wanted))?.[1];
 }
 
 /** The lower-cased items of a comma-separated header, over all its lines. */
 export function headerTokens(headers: HeaderList, lowerName: string): string[] {
-  return headers
-    .filter(([name]) => name.toLowerCase() === lowerName)
-    .flatMap(([, value]) => value.split(',').map((token) => token.trim().toLowerCase()));
+  const tokens: string[] = [];
+  for (const [name, value] of headers)
+    if (isNamed(name, lowerName)) for (const token of value.split(',')) tokens.push(token.trim().toLowerCase());
+  return tokens;
 }
 
 export function withoutHeader(headers: HeaderList, lowerName: string): HeaderList {
@@ -46,7 +50,10 @@ export function toPairs(raw: string[]): HeaderList {
 export function toRaw(headers: HeaderList): string[] {
   // Node corrupts a non-ASCII Content-Disposition that follows Content-Length, so that one goes first.
   const fragile = headers.find(([name, value]) => /^content-disposition$/i.test(name) && /[\x80-\xff]/.test(value));
-  return (fragile ? [fragile, ...headers.filter((pair) => pair !== fragile)] : headers).flat();
+  // A loop, because flat() is ten times slower and this runs twice for every request.
+  const raw: string[] = fragile ? [...fragile] : [];
+  for (const pair of headers) if (pair !== fragile) raw.push(pair[0], pair[1]);
+  return raw;
 }
 
 /** Drops the headers that describe one connection rather than the message. */

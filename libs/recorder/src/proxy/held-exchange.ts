@@ -1,7 +1,8 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { bufferBody } from './body.js';
 import type { HeaderList } from './headers.js';
 import { describeError, errorReply } from './refusal.js';
-import { encodeReplyHead, respond } from './respond.js';
+import { encodeReplyHead, respond, writeFramedHead } from './respond.js';
 import { streamThrough, type Crossing } from './stream-through.js';
 import type { DeliverOptions, Exchange, Passage, PassOptions, Reply } from './types.js';
 import { headOf, replyTo } from './upstream.js';
@@ -16,9 +17,11 @@ const MALFORMED_REPLY = encodeReplyHead({
   ],
 });
 
+const DRIPS = 20;
+
 export class HeldExchange implements Exchange {
   readonly method: string;
-  readonly url: URL;
+  readonly path: string;
   readonly headers: HeaderList;
   readonly #crossing: Crossing;
   #body?: Promise<Buffer>;
@@ -27,13 +30,18 @@ export class HeldExchange implements Exchange {
   constructor(crossing: Crossing) {
     this.#crossing = crossing;
     this.method = crossing.request.method!;
-    this.url = crossing.route.url;
+    this.path = crossing.route.path;
     this.headers = crossing.route.headers;
+  }
+
+  get url(): URL {
+    return this.#crossing.route.url;
   }
 
   pass(options: PassOptions = {}): Promise<Passage> {
     this.#settle('pass');
-    return streamThrough(this.#crossing, this.#body, options);
+    const shortened = this.#body ? undefined : this.#crossing.shortcut?.(this.#crossing, options);
+    return shortened ?? streamThrough(this.#crossing, this.#body, options);
   }
 
   readBody(): Promise<Buffer> {
@@ -66,6 +74,29 @@ export class HeldExchange implements Exchange {
       respond(this.#crossing.response, errorReply(error));
       throw error;
     }
+  }
+
+  async drip(reply: Reply, overMs: number): Promise<void> {
+    this.#settleWithoutUpstream('drip');
+    const { response } = this.#crossing;
+    const signal = this.over();
+    writeFramedHead(response, reply);
+    response.flushHeaders();
+    const size = Math.ceil(reply.body.length / DRIPS);
+    const pauseMs = overMs / Math.ceil(reply.body.length / size);
+    for (let sent = 0; sent < reply.body.length && !signal.aborted; sent += size) {
+      await sleep(pauseMs, undefined, { signal }).catch(() => {});
+      response.write(reply.body.subarray(sent, sent + size));
+    }
+    response.end();
+  }
+
+  over(): AbortSignal {
+    const { response } = this.#crossing;
+    if (response.destroyed) return AbortSignal.abort();
+    const controller = new AbortController();
+    response.once('close', () => controller.abort());
+    return controller.signal;
   }
 
   lose(): void {

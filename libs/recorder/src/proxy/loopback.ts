@@ -23,9 +23,9 @@ const bothLoopbacks: LookupFunction = (_hostname, _options, found) =>
   ]);
 
 /** How to connect to a URL. As in a browser, localhost names never reach DNS and may mean either family. */
-export function connectOptions(url: URL): TcpNetConnectOpts {
+export function connectOptions(url: URL, lookup?: LookupFunction): TcpNetConnectOpts {
   const options = { host: url.hostname.replace(/^\[|\]$/g, ''), port: portOf(url), noDelay: true };
-  if (!LOCALHOST.test(url.hostname)) return options;
+  if (!LOCALHOST.test(url.hostname)) return lookup ? { ...options, lookup } : options;
   // Loopback refuses at once. Node's 250 ms would only abandon the right family on a busy machine.
   return { ...options, lookup: bothLoopbacks, autoSelectFamily: true, autoSelectFamilyAttemptTimeout: 30_000 };
 }

@@ -16,10 +16,10 @@ export function describeError(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-export function errorReply(error: unknown): Reply {
+export function errorReply(error: unknown, extraHeaders: Reply['headers'] = []): Reply {
   return {
     status: error instanceof Refusal ? error.status : 502,
-    headers: [['Content-Type', 'text/plain; charset=utf-8']],
+    headers: [['Content-Type', 'text/plain; charset=utf-8'], ...extraHeaders],
     body: Buffer.from(`Onceover proxy: ${describeError(error)}\n`),
   };
 }

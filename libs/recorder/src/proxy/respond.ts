@@ -16,10 +16,14 @@ export function writeHead(response: ServerResponse, { status, statusText, header
 
 /** Sends a whole reply with exactly one framing, which fits its body. */
 export function respond(response: ServerResponse, reply: Reply): void {
+  writeFramedHead(response, reply);
+  response.end(reply.body);
+}
+
+export function writeFramedHead(response: ServerResponse, reply: Reply): void {
   let headers = endToEnd(reply.headers);
   const bodiless = response.req.method === 'HEAD' || reply.status === 204 || reply.status === 304;
   if (headerValue(headers, 'transfer-encoding') !== undefined) headers = withoutHeader(headers, 'content-length');
   else if (!bodiless) headers = withHeader(headers, 'Content-Length', String(reply.body.length));
   writeHead(response, { ...reply, headers });
-  response.end(reply.body);
 }

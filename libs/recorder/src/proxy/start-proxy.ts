@@ -7,6 +7,7 @@ import { HeldExchange } from './held-exchange.js';
 import { errorReply } from './refusal.js';
 import { respond } from './respond.js';
 import { reverseRouter } from './reverse-router.js';
+import type { Router } from './route.js';
 import { tunnel, type TunnelContext } from './tunnel.js';
 import type { ProxyOptions, RunningProxy } from './types.js';
 import { MAX_HEADER_SIZE, Upstream } from './upstream.js';
@@ -24,7 +25,7 @@ export async function startProxy(options: ProxyOptions = {}): Promise<RunningPro
   await once(server.listen(options.port ?? 0, '127.0.0.1'), 'listening');
   const { port } = server.address() as AddressInfo;
 
-  const upstream = new Upstream(options.keepAlive ?? true);
+  const upstream = new Upstream(options.keepAlive ?? true, options.lookup);
   const sockets = new Set<Socket>();
   function adopt(socket: Socket): void {
     if (sockets.has(socket)) return;
@@ -38,9 +39,13 @@ export async function startProxy(options: ProxyOptions = {}): Promise<RunningPro
   }
 
   try {
-    const { target, rewriteHost } = options;
-    const router = target === undefined ? forwardRouter(options, port) : reverseRouter(target, port, rewriteHost);
-    serve(server, { router, upstream, adopt }, options);
+    const { target, rewriteHost, admit, onUpgrade } = options;
+    const route = target === undefined ? forwardRouter(options, port) : reverseRouter(target, port, rewriteHost);
+    const router: Router = (request) => {
+      admit?.(request);
+      return route(request);
+    };
+    serve(server, { router, upstream, adopt, onUpgrade }, options);
   } catch (error) {
     await close();
     throw error;
@@ -48,13 +53,14 @@ export async function startProxy(options: ProxyOptions = {}): Promise<RunningPro
   return { url: `http://127.0.0.1:${port}`, port, close };
 }
 
-function serve(server: Server, context: TunnelContext, { handle, copyLimit = 256 * 1024 }: ProxyOptions): void {
+function serve(server: Server, context: TunnelContext, options: ProxyOptions): void {
+  const { handle, shortcut, copyLimit = 256 * 1024 } = options;
   const { router, upstream } = context;
 
   async function onRequest(request: IncomingMessage, response: ServerResponse): Promise<void> {
     let exchange: HeldExchange | undefined;
     try {
-      exchange = new HeldExchange({ request, response, route: router(request), upstream, copyLimit });
+      exchange = new HeldExchange({ request, response, route: router(request), upstream, copyLimit, shortcut });
       await (handle ? handle(exchange) : exchange.pass());
     } catch (error) {
       if (exchange) exchange.fail(error);

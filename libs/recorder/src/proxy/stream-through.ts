@@ -1,10 +1,10 @@
 import type { ClientRequest, IncomingMessage, ServerResponse } from 'node:http';
 import { BodyCopier } from './body.js';
-import { toPairs } from './headers.js';
+import { toPairs, type HeaderList } from './headers.js';
 import { describeError, errorReply } from './refusal.js';
 import { encodeReplyHead, respond, writeHead } from './respond.js';
 import type { Route } from './route.js';
-import type { Passage, PassOptions } from './types.js';
+import type { Passage, PassOptions, Shortcut } from './types.js';
 import { hasBody, headOf, replyTo, type Upstream } from './upstream.js';
 
 /** A client's request, and all that is needed to take it to the upstream. */
@@ -14,6 +14,7 @@ export interface Crossing {
   route: Route;
   upstream: Upstream;
   copyLimit: number;
+  shortcut?: Shortcut;
 }
 
 const NO_BYTES = Buffer.alloc(0);
@@ -22,7 +23,7 @@ const NO_BYTES = Buffer.alloc(0);
 export function streamThrough(
   { request, response, route, upstream, copyLimit }: Crossing,
   buffered: Promise<Buffer> | undefined,
-  { onReply }: PassOptions,
+  { onReply, onSent, extraHeaders = [] }: PassOptions,
 ): Promise<Passage> {
   return new Promise((resolve) => {
     const requestBody = new BodyCopier(copyLimit);
@@ -49,12 +50,7 @@ export function streamThrough(
       if (ended) return;
       if (request.socket.destroyed) return end('client_aborted');
       end('upstream_failed', describeError(error));
-      if (!response.headersSent) return respond(response, errorReply(error));
-      // To an HTTP/1.0 client, a close is a clean end.
-      if (request.httpVersion === '1.0') return void request.socket.resetAndDestroy();
-      // The head must get out first: Chromium resends a request whose connection closes without a byte.
-      response.write(NO_BYTES);
-      request.socket.destroySoon();
+      breakOff(response, error, extraHeaders);
     }
 
     async function relay(): Promise<void> {
@@ -63,6 +59,7 @@ export function streamThrough(
       if (ended || request.socket.destroyed) return end('client_aborted');
 
       outgoing = upstream.request(request.method!, route);
+      if (onSent) outgoing.on('finish', onSent);
       outgoing.on('information', ({ statusCode, statusMessage, rawHeaders }) => {
         if (request.httpVersion === '1.0') return;
         if (statusCode === 100) return buffered ? undefined : response.writeContinue();
@@ -77,7 +74,7 @@ export function streamThrough(
       incoming.on('error', fail);
       head = headOf(incoming, route);
       onReply?.({ status: head.status, headers: head.headers });
-      writeHead(response, head);
+      writeHead(response, { ...head, headers: [...head.headers, ...extraHeaders] });
       relayBody(incoming, response, replyBody);
     }
 
@@ -85,6 +82,17 @@ export function streamThrough(
     response.on('close', () => end('client_aborted'));
     relay().catch(fail);
   });
+}
+
+/** Tells the client that the upstream failed: with a 502 if it still can, otherwise by breaking the connection. */
+export function breakOff(response: ServerResponse, error: unknown, extraHeaders: HeaderList): void {
+  const request = response.req;
+  if (!response.headersSent) return respond(response, errorReply(error, extraHeaders));
+  // To an HTTP/1.0 client, a close is a clean end.
+  if (request.httpVersion === '1.0') return void request.socket.resetAndDestroy();
+  // The head must get out first: Chromium resends a request whose connection closes without a byte.
+  response.write(NO_BYTES);
+  request.socket.destroySoon();
 }
 
 function relayBody(from: IncomingMessage, to: ClientRequest | ServerResponse, copier: BodyCopier): void {

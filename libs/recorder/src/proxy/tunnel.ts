@@ -5,6 +5,7 @@ import { toPairs, withHeader, withoutHeader, type HeaderList } from './headers.j
 import { errorReply } from './refusal.js';
 import { encodeReplyHead } from './respond.js';
 import type { Route, Router } from './route.js';
+import type { UpgradeWatcher } from './types.js';
 import { headOf, replyTo, type Upstream } from './upstream.js';
 
 export interface TunnelContext {
@@ -12,6 +13,7 @@ export interface TunnelContext {
   upstream: Upstream;
   /** Takes on a socket's errors, and destroys it when the proxy closes. */
   adopt(socket: Socket): void;
+  onUpgrade?: UpgradeWatcher;
 }
 
 /** Serves a CONNECT or an Upgrade. Once the far end agrees, bytes go both ways unread. */
@@ -38,6 +40,11 @@ async function connect(client: Socket, route: Route, { upstream, adopt }: Tunnel
 async function upgrade(client: Socket, route: Route, context: TunnelContext, request: IncomingMessage): Promise<void> {
   const headers: HeaderList = [...route.headers, ['Connection', 'Upgrade'], ['Upgrade', request.headers.upgrade!]];
   const outgoing = context.upstream.request(request.method!, { ...route, headers });
+  const watcher = context.onUpgrade?.({ method: request.method!, path: route.path, headers });
+  const watched = (status: number, sent: HeaderList): HeaderList => [
+    ...sent,
+    ...(watcher?.({ status, headers: sent }) ?? []),
+  ];
   const abandon = () => outgoing.destroy();
   client.once('end', abandon).once('close', abandon);
 
@@ -46,7 +53,9 @@ async function upgrade(client: Socket, route: Route, context: TunnelContext, req
       client.off('end', abandon).off('close', abandon);
       context.adopt(app);
       app.setTimeout(0).unshift(early);
-      client.write(encodeReplyHead({ status: 101, statusText: statusMessage, headers: toPairs(rawHeaders) }));
+      client.write(
+        encodeReplyHead({ status: 101, statusText: statusMessage, headers: watched(101, toPairs(rawHeaders)) }),
+      );
       splice(client, app);
       resolve(undefined);
     });
@@ -58,7 +67,9 @@ async function upgrade(client: Socket, route: Route, context: TunnelContext, req
   // Left to the agent, this connection would go back into the pool.
   outgoing.shouldKeepAlive = false;
   // Node has already taken the chunks apart, so the close marks the end of the body.
-  client.write(closingHead(head.status, withoutHeader(head.headers, 'transfer-encoding'), head.statusText));
+  client.write(
+    closingHead(head.status, withoutHeader(watched(head.status, head.headers), 'transfer-encoding'), head.statusText),
+  );
   pipeline(refusal, client, () => client.destroy());
 }
 

@@ -1,5 +1,8 @@
+import type { IncomingMessage } from 'node:http';
+import type { LookupFunction } from 'node:net';
 import type { BodyCopy } from './body.js';
 import type { HeaderList } from './headers.js';
+import type { Crossing } from './stream-through.js';
 
 export interface Reply {
   status: number;
@@ -19,7 +22,19 @@ export interface Passage {
 export interface PassOptions {
   /** Fires when the reply's head arrives, before the client sees it. */
   onReply?(head: { status: number; headers: HeaderList }): void;
+  /** Fires when the request's last byte is handed to the upstream. */
+  onSent?(): void;
+  /** Added to the head that the client gets, even to the proxy's own 502. */
+  extraHeaders?: HeaderList;
 }
+
+/** Another way to stream an exchange. It gives undefined for one that it leaves to the usual way. */
+export type Shortcut = (crossing: Crossing, options: PassOptions) => Promise<Passage> | undefined;
+
+/** Told of an upgrade request. Its result is called with the reply's head, and gives headers to add to it. */
+export type UpgradeWatcher = (
+  request: Pick<Exchange, 'method' | 'path' | 'headers'>,
+) => (head: { status: number; headers: HeaderList }) => HeaderList;
 
 export interface DeliverOptions {
   signal?: AbortSignal;
@@ -32,6 +47,8 @@ export interface Exchange {
   readonly method: string;
   /** The absolute upstream URL. */
   readonly url: URL;
+  /** The path and query as the upstream gets them. Unlike in `url`, nothing is resolved or escaped. */
+  readonly path: string;
   /** The headers as the upstream gets them, without those that describe one connection. */
   readonly headers: HeaderList;
   /** Streams to the upstream and back, bytes unchanged. Works after `readBody` too. Never rejects. */
@@ -45,6 +62,10 @@ export interface Exchange {
   deliver(options?: DeliverOptions): Promise<Reply>;
   /** Sends this reply to the client. Content-Length is made to match the body. */
   answer(reply: Reply): void;
+  /** Like `answer`, with the body spread over this time. */
+  drip(reply: Reply, overMs: number): Promise<void>;
+  /** Aborts once the client has its whole reply, or has gone. */
+  over(): AbortSignal;
   /** Makes the client see a network failure exactly once. */
   lose(): void;
   /** Resets the client's TCP connection. A browser may then resend the request unseen. */
@@ -66,6 +87,12 @@ export interface ProxyOptions {
   keepAlive?: boolean;
   /** How many bytes of each body a `Passage` keeps. Default: 256 KiB. */
   copyLimit?: number;
+  /** Resolves the upstream's name. The connection goes to an address that this gave. */
+  lookup?: LookupFunction;
+  /** Sees every request first, upgrades included, and throws to refuse it. */
+  admit?(request: IncomingMessage): void;
+  shortcut?: Shortcut;
+  onUpgrade?: UpgradeWatcher;
   /** Default: `exchange.pass()`. If it throws before settling the client, the client gets a 502. */
   handle?(exchange: Exchange): void | Promise<void>;
 }

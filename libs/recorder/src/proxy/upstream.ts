@@ -1,12 +1,12 @@
 import { Agent, request, type AgentOptions, type ClientRequest, type IncomingMessage } from 'node:http';
-import { connect, type Socket } from 'node:net';
+import { connect, type LookupFunction, type Socket } from 'node:net';
 import { endToEnd, headerValue, toPairs, toRaw, type HeaderList } from './headers.js';
 import { connectOptions } from './loopback.js';
 import type { Route } from './route.js';
 import type { Reply } from './types.js';
 
 /** Under the 5 s after which many servers close an idle connection. Racing that close would fail a request. */
-const IDLE_MS = 4000;
+export const IDLE_MS = 4000;
 /** Node sends every other method chunked unless it is given a length. */
 const UNFRAMED_BY_DEFAULT = /^(?:GET|HEAD|DELETE|OPTIONS|TRACE)$/;
 /** As much as Chromium accepts, so that the proxy is never the stricter party. */
@@ -16,9 +16,11 @@ export const MAX_HEADER_SIZE = 256 * 1024;
 export class Upstream {
   readonly #agentOptions: AgentOptions;
   readonly #agents = new Map<string, Agent>();
+  readonly #lookup?: LookupFunction;
   #closed = false;
 
-  constructor(keepAlive: boolean) {
+  constructor(keepAlive: boolean, lookup?: LookupFunction) {
+    this.#lookup = lookup;
     this.#agentOptions = keepAlive ? { keepAlive, timeout: IDLE_MS } : {};
   }
 
@@ -27,7 +29,7 @@ export class Upstream {
     const { url, path, headers } = route;
     const framing = UNFRAMED_BY_DEFAULT.test(method) || hasBody(headers) ? [] : ['Content-Length', '0'];
     return request({
-      ...connectOptions(url),
+      ...connectOptions(url, this.#lookup),
       protocol: url.protocol,
       agent: this.#agentFor(url.protocol),
       method,
@@ -39,7 +41,7 @@ export class Upstream {
   }
 
   connect({ url }: Route): Socket {
-    return connect({ ...connectOptions(url), allowHalfOpen: true });
+    return connect({ ...connectOptions(url, this.#lookup), allowHalfOpen: true });
   }
 
   close(): void {

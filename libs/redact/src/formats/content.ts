@@ -2,7 +2,7 @@ import { redactForm } from './form.js';
 import { redactJson } from './json.js';
 import { redactMarkup } from './markup.js';
 import { boundaryOf, redactMultipart } from './multipart.js';
-import { redactProse } from './prose.js';
+import { isPlain, redactProse } from './prose.js';
 import type { Scope } from './scope.js';
 import { redactUrl } from './url.js';
 
@@ -10,6 +10,7 @@ import { redactUrl } from './url.js';
 export function redactContent(text: string, contentType = '', scope: Scope): string {
   // Too short for a declared secret or a pair.
   if (text.length < 4) return text;
+  if (contentType === '' && isPlain(text)) return scope.masker.maskKnown(text);
   if (/^\s*[[{"]/.test(text) || /json/i.test(contentType)) return redactJson(text, scope);
   if (/^(?:[a-z][a-z\d+.-]{0,31}:\/)?\/\S*$/i.test(text)) return redactUrl(text, scope);
   return redactProse(redactStructure(text, contentType, scope), scope.masker);

@@ -28,8 +28,15 @@ const WELL_KNOWN = new RegExp(
 );
 const WEBHOOK_PATH = /(\/services\/T\w{1,20}\/B\w{1,20}\/|\/api\/webhooks\/\d{15,22}\/)([\w-]+)/g;
 
+/** Every pattern above needs punctuation, one of these starts, or a run of 16 word characters. */
+const MAY_MATCH = /[^\w .,-]|[\w-]{16}|eyJ|-----|bearer |whsec_/i;
+
+/** Whether only a known secret could be in this text, whatever format it is taken for. Most JSON strings are plain. */
+export const isPlain = (text: string): boolean => !MAY_MATCH.test(text);
+
 /** Finds secrets by their look alone. Every format but JSON ends with this pass. */
 export function redactProse(text: string, masker: Masker): string {
+  if (isPlain(text)) return masker.maskKnown(text);
   let redacted = text;
   if (text.includes('-----BEGIN')) redacted = redacted.replace(PRIVATE_KEY, masker.secret);
   if (text.includes('@')) redacted = redacted.replace(USERINFO, (userinfo) => redactUserinfo(userinfo, masker));

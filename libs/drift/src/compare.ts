@@ -1,0 +1,68 @@
+import { finding, type Finding } from './finding.js';
+import { looksLikeId } from './identifiers.js';
+import { CUT } from './partial-json.js';
+import { formatOf, MAX_ITEMS, seenIn, typeOf, type MayKeep, type Shape } from './shape.js';
+
+/** How many values must agree before a type, and anything else, is held to be the rule. */
+export const ENOUGH = { forType: 5, forRule: 20 };
+const MOST_FINDINGS = 20;
+
+/** What in a value departs from a shape. An accepted shape is taken at its word, however few its samples. */
+export function compare(root: Shape, json: unknown, isAccepted: boolean, mayKeep: MayKeep): Finding[] {
+  const found = new Map<string, Finding>();
+  const { forType, forRule } = isAccepted ? { forType: 1, forRule: 1 } : ENOUGH;
+  // Paths are only spelled out for a finding, which is rare.
+  const path: string[] = ['$'];
+
+  function report(kind: Finding['kind'], severity: Finding['severity'], expected: string, actual: string, last = '') {
+    const field = path.join('') + last;
+    if (found.size < MOST_FINDINGS || severity !== 'note')
+      found.set(kind + field, finding(kind, severity, field, expected, actual));
+  }
+
+  function descend(step: string, shape: Shape | undefined, value: unknown): void {
+    if (!shape) return;
+    path.push(step);
+    visit(shape, value);
+    path.pop();
+  }
+
+  function visitObject({ fields, entries, types }: Shape, object: Record<string, unknown>): void {
+    if (!fields) return;
+    if (!(CUT in object))
+      for (const [key, { shape, absent }] of fields)
+        if (absent === 0 && !Object.hasOwn(object, key) && seenIn(shape) >= forRule)
+          report('missing_required_field', 'high', Object.keys(shape.types).join(' or '), 'nothing', `.${key}`);
+    for (const key in object) {
+      const field = fields.get(key);
+      if (field) descend(`.${key}`, field.shape, object[key]);
+      else if (key === CUT) continue;
+      else if (looksLikeId(key)) descend('.*', entries, object[key]);
+      else if (!entries && types.object! >= forRule && mayKeep(key))
+        report('new_field', 'note', 'nothing', typeOf(object[key]), `.${key}`);
+    }
+  }
+
+  function visitText({ format, words, types }: Shape, text: string): void {
+    if (text === '' || types.string! < forRule) return;
+    if (format && formatOf(text) !== format) report('format_changed', 'medium', format, formatOf(text) || 'other text');
+    if (words && !words.includes(text)) report('new_enum_value', 'note', words.join(' or '), 'another value');
+  }
+
+  function visit(shape: Shape, value: unknown): void {
+    const type = typeOf(value);
+    if (!shape.types[type]) {
+      const known = seenIn(shape) - (shape.types.null ?? 0);
+      const expected = Object.keys(shape.types).join(' or ');
+      if (type !== 'null' && known >= forType) report('type_mismatch', 'high', expected, type);
+      if (type === 'null' && known >= forRule) report('became_null', isAccepted ? 'high' : 'note', expected, type);
+    } else if (type === 'object') visitObject(shape, value as Record<string, unknown>);
+    else if (Array.isArray(value)) for (const item of value.slice(0, MAX_ITEMS)) descend('[]', shape.items, item);
+    else if (typeof value === 'string') visitText(shape, value);
+    else if (type === 'number' && !shape.fractional && !Number.isInteger(value) && shape.types.number! >= forRule)
+      report('became_fractional', 'note', 'a whole number', 'a fraction');
+  }
+
+  visit(root, json);
+  return [...found.values()];
+}

@@ -1,0 +1,16 @@
+export { toCurl } from './exports/curl.js';
+export { fromHar, toHar, toHarEntry } from './exports/har.js';
+export { RecorderError } from './recorder-error.js';
+export { commandProxies, type ProxyStatus } from './recording/control.js';
+export { startRecorder, type Recorder, type RecorderOptions } from './recording/start-recorder.js';
+export { TRACE_HEADER } from './recording/tap.js';
+export { guardedLookup, isForbiddenHost, parseTarget } from './recording/target-policy.js';
+export { Transcriber } from './recording/transcriber.js';
+export { rebuild, type Overrides } from './replay/rebuild.js';
+export { replay, type ReplayOptions, type ReplayReport } from './replay/replay.js';
+export { replaceMasks, type Place } from './replay/unmask.js';
+export { acceptBaseline, groupDrift, isMasked, sampleOf, type DriftGroup } from './store/baselines.js';
+export type { Settings } from './store/settings.js';
+export { TraceStore } from './store/trace-store.js';
+export type { Trace, TraceRow } from './store/trace.js';
+export type { TraceFilter, TracePage } from './store/traces.js';

@@ -1,0 +1,119 @@
+import type { LookupFunction } from 'node:net';
+import { Pool, type buildConnector, type Dispatcher } from 'undici';
+import { BodyCopier } from '../proxy/body.js';
+import { endToEnd, toRaw, type HeaderList } from '../proxy/headers.js';
+import { connectOptions } from '../proxy/loopback.js';
+import { describeError } from '../proxy/refusal.js';
+import { encodeReplyHead, writeHead } from '../proxy/respond.js';
+import { breakOff, type Crossing } from '../proxy/stream-through.js';
+import type { Passage, PassOptions, Shortcut } from '../proxy/types.js';
+import { IDLE_MS, MAX_HEADER_SIZE } from '../proxy/upstream.js';
+
+const LARGEST_BUFFERED_REQUEST = 16 * 1024;
+const PLAIN_METHOD = /^(?:GET|DELETE|POST|PUT|PATCH)$/;
+
+function pairsOf(raw: Buffer[]): HeaderList {
+  const pairs: HeaderList = [];
+  for (let at = 0; at < raw.length; at += 2) pairs.push([raw[at]!.toString('latin1'), raw[at + 1]!.toString('latin1')]);
+  return pairs;
+}
+
+/** One exchange on undici's dispatch, which skips the streams that make Node's own client slow. */
+class PooledPassage {
+  readonly #requestBody: BodyCopier;
+  readonly #replyBody: BodyCopier;
+  #head?: { status: number; headers: HeaderList };
+  #abort?: () => void;
+  #ended = false;
+
+  constructor(
+    readonly crossing: Crossing,
+    readonly options: PassOptions,
+    readonly resolve: (passage: Passage) => void,
+  ) {
+    this.#requestBody = new BodyCopier(LARGEST_BUFFERED_REQUEST);
+    this.#replyBody = new BodyCopier(crossing.copyLimit);
+    const { response } = crossing;
+    response.on('close', () => this.#end(response.writableFinished ? 'complete' : 'client_aborted'));
+  }
+
+  start(pool: Pool, hasBody: boolean): void {
+    const { request, route } = this.crossing;
+    const dispatch = (): void => {
+      const body = hasBody ? this.#requestBody.copy().bytes : null;
+      const outgoing = { method: request.method!, path: route.path, headers: toRaw(route.headers), body };
+      if (!this.#ended) pool.dispatch(outgoing, this as Dispatcher.DispatchHandler);
+    };
+    if (hasBody) request.on('data', this.#requestBody.add).on('end', dispatch);
+    else dispatch();
+  }
+
+  onConnect(abort: () => void): void {
+    if (this.#ended) abort();
+    else this.#abort = abort;
+    this.options.onSent?.();
+  }
+
+  onHeaders(status: number, raw: Buffer[], resume: () => void, statusText: string): boolean {
+    const { response, route } = this.crossing;
+    if (status < 200) {
+      response.socket?.write(encodeReplyHead({ status, statusText, headers: pairsOf(raw) }));
+      return true;
+    }
+    const headers = route.mapReply(endToEnd(pairsOf(raw)));
+    this.options.onReply?.((this.#head = { status, headers }));
+    writeHead(response, { status, statusText, headers: headers.concat(this.options.extraHeaders ?? []) });
+    response.on('drain', resume);
+    // Node holds a head back for the first chunk, and an event stream may have none for a long time.
+    process.nextTick(() => this.#replyBody.size === 0 && !response.writableEnded && response.flushHeaders());
+    return true;
+  }
+
+  onData(chunk: Buffer): boolean {
+    this.#replyBody.add(chunk);
+    return this.crossing.response.write(chunk);
+  }
+
+  onComplete(trailers: unknown): void {
+    this.#abort = undefined;
+    if (Array.isArray(trailers) && trailers.length > 0) this.crossing.response.addTrailers(pairsOf(trailers));
+    this.crossing.response.end();
+  }
+
+  onError(error: Error): void {
+    if (this.#ended) return;
+    this.#abort = undefined;
+    if (this.crossing.request.socket.destroyed) return this.#end('client_aborted');
+    this.#end('upstream_failed', describeError(error));
+    breakOff(this.crossing.response, error, this.options.extraHeaders ?? []);
+  }
+
+  #end(outcome: Passage['outcome'], error?: string): void {
+    if (this.#ended) return;
+    this.#ended = true;
+    this.#abort?.();
+    const reply = this.#head && { ...this.#head, body: this.#replyBody.copy() };
+    this.resolve({ requestBody: this.#requestBody.copy(), reply, outcome, error });
+  }
+}
+
+/** A quicker way for ordinary requests: HTTP/1.1, with no Expect, and no body or a short one of known length. */
+export function pooledPass(target: URL, guard: LookupFunction): { shortcut: Shortcut; close(): Promise<void> } {
+  const { lookup, autoSelectFamily, autoSelectFamilyAttemptTimeout } = connectOptions(target, guard);
+  const pool = new Pool(target.origin, {
+    connect: { lookup, autoSelectFamily, autoSelectFamilyAttemptTimeout } as buildConnector.BuildOptions,
+    headersTimeout: 0,
+    bodyTimeout: 0,
+    keepAliveTimeout: IDLE_MS,
+    maxHeaderSize: MAX_HEADER_SIZE,
+  });
+  const shortcut: Shortcut = (crossing, options) => {
+    const { headers, httpVersion, method = '', socket } = crossing.request;
+    const length = Number(headers['content-length'] ?? 0);
+    const isPlain =
+      httpVersion === '1.1' && PLAIN_METHOD.test(method) && !headers.expect && !headers['transfer-encoding'];
+    if (!isPlain || length > LARGEST_BUFFERED_REQUEST || socket.destroyed) return undefined;
+    return new Promise((resolve) => new PooledPassage(crossing, options, resolve).start(pool, length > 0));
+  };
+  return { shortcut, close: () => pool.destroy() };
+}
