@@ -114,8 +114,9 @@ export class Traces {
     throw new RecorderError('not_found', `There is no trace "${id}". "onceover traces list" shows their ids.`);
   }
 
-  count(): number {
-    return this.#database.prepare('SELECT count(*) FROM traces').pluck().get() as number;
+  count(filter: TraceFilter = {}): number {
+    const { where, values } = whereOf(filter);
+    return this.#database.prepare(`SELECT count(*) FROM traces ${where}`).pluck().get(...values) as number;
   }
 
   /** Newest first. */

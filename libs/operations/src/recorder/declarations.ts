@@ -1,0 +1,256 @@
+import * as v from 'valibot';
+import { EVERYONE, flag, text } from '../fields.js';
+import { operation } from '../operation.js';
+import { DriftGroup, filters, Proxy, Replay, Rule, Silent, since, Trace, TraceRow, upstream, whole, words } from './schemas.js';
+
+const OPEN = { callers: EVERYONE, needsApproval: false };
+/** These read the user's files, or loosen a check. */
+const PERSONAL = { callers: ['person'], needsApproval: false } as const;
+
+const NOTHING = v.strictObject({});
+const port = (description: string) => v.optional(whole(description, 0, 65_535));
+const traceId = v.strictObject({ id: text("a trace's id") });
+const route = v.optional(text('only routes with this text in "METHOD /template"'));
+const FAULTS = ['status', 'latency', 'truncate', 'reset', 'hang', 'slow_body', 'lost_reply', 'duplicate'] as const;
+
+const proxy = {
+  'proxy.start': operation({
+    summary: 'Record the traffic to a service, until stopped',
+    input: v.strictObject({
+      target: text("the service's URL"),
+      port: port('the port to listen on (default: a free one)'),
+      allowHosts: v.optional(words('names besides localhost that Host and Origin may have')),
+    }),
+    output: Proxy,
+    ...OPEN,
+    runsUntilStopped: true,
+    load: async () => ({ handle: (await import('./proxy.js')).start }),
+    exitCode: ({ lost }) => (lost > 0 ? 2 : 0),
+  }),
+  'proxy.stop': operation({
+    summary: 'Stop the recording proxies, in any process',
+    input: v.strictObject({ port: port('only the proxy on this port') }),
+    output: v.object({ stopped: v.array(Proxy), silent: Silent }),
+    ...OPEN,
+    load: async () => ({ handle: (await import('./proxy.js')).stop }),
+    exitCode: ({ silent }) => (silent.length > 0 ? 2 : 0),
+  }),
+  'proxy.status': operation({
+    summary: 'Show the running proxies, and what the store holds',
+    input: NOTHING,
+    output: v.object({
+      proxies: v.array(Proxy),
+      silent: Silent,
+      store: v.string(),
+      ...v.entriesFromList(['traces', 'bytes', 'lost', 'evicted', 'activeRules'], v.number()),
+    }),
+    ...OPEN,
+    load: async () => ({ handle: (await import('./proxy.js')).status }),
+  }),
+  'proxy.clear': operation({
+    summary: 'Delete all traces and learned contracts',
+    input: NOTHING,
+    output: v.object({ traces: v.number(), contracts: v.number() }),
+    ...OPEN,
+    load: async () => ({ handle: (await import('./proxy.js')).clear }),
+  }),
+  'proxy.settings': operation({
+    summary: "Show the recorder's settings, or change one",
+    input: v.strictObject({ name: v.optional(text('the setting to change')), value: v.optional(text('its new value')) }),
+    output: v.record(v.string(), v.union([v.number(), v.boolean()])),
+    positionals: ['name', 'value'],
+    ...PERSONAL,
+    load: async () => ({ handle: (await import('./proxy.js')).settings }),
+  }),
+};
+
+const traces = {
+  'traces.list': operation({
+    summary: 'List recorded exchanges, newest first',
+    input: v.strictObject({
+      ...filters,
+      limit: v.optional(whole('how many to show', 1, 1000), 25),
+      before: v.optional(text('the next page: only traces older than the one with this id')),
+    }),
+    output: v.object({ total: v.number(), totalIsExact: v.boolean(), traces: v.array(TraceRow), next: v.optional(v.string()) }),
+    ...OPEN,
+    load: async () => ({ handle: (await import('./traces.js')).list }),
+  }),
+  'traces.show': operation({
+    summary: 'Show one exchange in full',
+    input: traceId,
+    output: Trace,
+    positionals: ['id'],
+    ...OPEN,
+    load: async () => ({ handle: (await import('./traces.js')).show }),
+  }),
+  'traces.curl': operation({
+    summary: "Print a trace's request as a curl command",
+    input: traceId,
+    output: v.object({ command: v.string() }),
+    positionals: ['id'],
+    ...OPEN,
+    load: async () => ({ handle: (await import('./traces.js')).curl }),
+  }),
+  'traces.export': operation({
+    summary: 'Print traces as a HAR file',
+    input: v.strictObject(filters),
+    output: v.any(),
+    ...OPEN,
+    callers: ['person', 'page'],
+    load: async () => ({ handle: (await import('./traces.js')).exportHar }),
+  }),
+  'traces.import': operation({
+    summary: 'Mask, audit and store the exchanges of a HAR file',
+    input: v.strictObject({ file: text('the HAR file') }),
+    output: v.object({ imported: v.number(), drifted: v.number() }),
+    positionals: ['file'],
+    ...PERSONAL,
+    load: async () => ({ handle: (await import('./traces.js')).importHar }),
+  }),
+};
+
+const drift = {
+  drift: operation({
+    summary: 'Show the routes learned from traffic, and how they have drifted',
+    input: v.strictObject({ upstream, route }),
+    output: v.object({
+      routes: v.array(
+        v.object({
+          ...v.entriesFromList(['upstream', 'method', 'route'], v.string()),
+          statuses: v.array(v.number()),
+          samples: v.number(),
+          accepted: v.boolean(),
+          latencyMs: v.optional(v.number()),
+        }),
+      ),
+      findings: v.array(DriftGroup),
+    }),
+    ...OPEN,
+    load: async () => ({ handle: (await import('./drift.js')).summary }),
+  }),
+  'drift.accept': operation({
+    summary: 'Take what has been seen, drift included, as the baseline',
+    input: v.strictObject({ upstream, route, relearn: flag('drop the baseline instead, and learn it afresh') }),
+    output: v.object({ routes: v.number(), traces: v.number() }),
+    ...PERSONAL,
+    callers: ['person', 'page'],
+    load: async () => ({ handle: (await import('./drift.js')).accept }),
+  }),
+  'drift.route': operation({
+    summary: 'Correct a route template, for recorded traffic too',
+    input: v.strictObject({
+      template: v.pipe(text('such as /posts/{slug} or /posts/new'), v.startsWith('/', 'must start with /.')),
+      upstream,
+    }),
+    output: v.object({ routes: v.array(v.string()) }),
+    positionals: ['template'],
+    ...OPEN,
+    load: async () => ({ handle: (await import('./drift.js')).declareRoute }),
+  }),
+  'drift.openapi': operation({
+    summary: 'Print the learned contract as OpenAPI 3.1',
+    input: v.strictObject({ upstream, route }),
+    output: v.any(),
+    ...OPEN,
+    load: async () => ({ handle: (await import('./drift.js')).openapi }),
+  }),
+  'drift.check': operation({
+    summary: 'Exit with 1 if recorded traffic has drifted',
+    input: v.strictObject({
+      openapi: v.optional(text('judge by this OpenAPI 3 file, instead of the learned baseline')),
+      upstream,
+      since,
+      ignore: v.optional(words('kinds of finding to let pass, such as latency_regression'), []),
+    }),
+    output: v.object({ ok: v.boolean(), checked: v.number(), unread: v.number(), lost: v.number(), findings: v.array(DriftGroup) }),
+    ...OPEN,
+    load: async () => ({ handle: (await import('./drift.js')).check }),
+    exitCode: ({ ok, findings }) => (ok ? 0 : findings.length > 0 ? 1 : 2),
+  }),
+};
+
+const chance = 'expected a number from 0 to 1.';
+const chaos = {
+  'chaos.add': operation({
+    summary: 'Break matching requests on purpose',
+    input: v.strictObject({
+      fault: v.pipe(v.picklist(FAULTS, `expected one of ${FAULTS.join(', ')}.`), v.description(FAULTS.join(', '))),
+      route: v.optional(
+        v.pipe(text('this path and all below it; * is any one segment'), v.regex(/^\/[^?]*$/, 'expected a path such as /api/orders/*.')),
+        '/',
+      ),
+      method: v.optional(text('only this method')),
+      port: port('only on the proxy with this port'),
+      status: v.optional(whole('the status to answer with', 200, 599), 503),
+      retryAfter: v.optional(whole('seconds, for a Retry-After header', 0, 86_400)),
+      body: v.optional(text('the body to answer with')),
+      latencyMs: v.optional(whole('the delay; for slow_body, how long the body takes', 0, 3_600_000), 0),
+      probability: v.optional(
+        v.pipe(v.number(chance), v.minValue(0, chance), v.maxValue(1, chance), v.description('the share of matching requests to break')),
+        1,
+      ),
+      seed: v.optional(whole('the same seed picks the same requests', 0, 2 ** 32), 0),
+      first: v.optional(whole('stop after this many hits', 1, 2 ** 32)),
+      expires: v.optional(text('stop after this time'), '1h'),
+    }),
+    output: Rule,
+    positionals: ['fault'],
+    ...OPEN,
+    load: async () => ({ handle: (await import('./chaos.js')).add }),
+  }),
+  'chaos.list': operation({
+    summary: 'List the chaos rules and their hits',
+    input: NOTHING,
+    output: v.object({ rules: v.array(Rule) }),
+    ...OPEN,
+    load: async () => ({ handle: (await import('./chaos.js')).list }),
+  }),
+  'chaos.remove': operation({
+    summary: 'Remove one chaos rule',
+    input: v.strictObject({ id: text("the rule's id") }),
+    output: v.object({ removed: v.number() }),
+    positionals: ['id'],
+    ...OPEN,
+    load: async () => ({ handle: (await import('./chaos.js')).remove }),
+  }),
+  'chaos.clear': operation({
+    summary: 'Remove every chaos rule',
+    input: NOTHING,
+    output: v.object({ removed: v.number() }),
+    ...OPEN,
+    load: async () => ({ handle: (await import('./chaos.js')).remove }),
+  }),
+};
+
+const replay = operation({
+  summary: 'Send a recorded request again, and compare the replies',
+  input: v.strictObject({
+    ...traceId.entries,
+    header: v.optional(v.pipe(words('"Name: value" to set, or "Name:" to remove; may be repeated'), v.metadata({ unsplit: true })), []),
+    body: v.optional(v.pipe(v.string(), v.description('send this body instead'))),
+    secrets: v.optional(words('FIELD=VARIABLE: fill a masked field from the environment'), []),
+    timeout: v.optional(text('how long to wait for the reply'), '10s'),
+  }),
+  output: Replay,
+  positionals: ['id'],
+  callers: ['person'],
+  needsApproval: true,
+  load: () => import('./replay.js'),
+  exitCode: ({ newStatus, driftRemaining }) => (newStatus >= 400 || driftRemaining.length > 0 ? 1 : 0),
+});
+
+const demoRecorder = operation({
+  summary: 'Record a shop, catch a crash and a drift, inject a 429, and prove the fix by replay',
+  input: NOTHING,
+  output: v.object({ ok: v.boolean(), failed: Trace, drifted: Trace, injected: Trace, replay: Replay }),
+  ...OPEN,
+  load: () => import('./demo.js'),
+  exitCode: ({ ok }) => (ok ? 0 : 2),
+});
+
+export const RECORDER = { ...proxy, ...traces, ...drift, ...chaos, replay, 'demo.recorder': demoRecorder };
+
+export type RecorderName = keyof typeof RECORDER;
+export type Input<Name extends RecorderName> = v.InferOutput<(typeof RECORDER)[Name]['input']>;
+export type Output<Name extends RecorderName> = v.InferOutput<(typeof RECORDER)[Name]['output']>;

@@ -1,0 +1,57 @@
+import { OnceoverError } from '@onceover/contract';
+import { isSpent } from '@onceover/faults';
+import { commandProxies, startRecorder } from '@onceover/recorder/recording';
+import type { Context } from '../operation.js';
+import type { Input, Output } from './declarations.js';
+import { badInput } from './inputs.js';
+import { changeStore, explain, lostRecords, storePath, withOpenStore, withStore } from './store.js';
+
+const WARNING_GAP_MS = 5000;
+
+/** A person's proxy stays in the foreground. Another caller is answered at once, and its proxy lives on in this process. */
+export async function start(input: Input<'proxy.start'>, { caller, signal, emit }: Context): Promise<Output<'proxy.start'>> {
+  let warnedAt = 0;
+  const recorder = await startRecorder({
+    ...input,
+    store: storePath(),
+    onLoss({ lost, error }) {
+      if (Date.now() - warnedAt < WARNING_GAP_MS) return;
+      warnedAt = Date.now();
+      emit({ event: 'records_lost', lost, reason: error ?? 'unknown' });
+    },
+  }).catch(explain);
+  const status = await recorder.sync();
+  if (caller !== 'person') return status;
+  if (signal.aborted) return recorder.stop();
+  signal.addEventListener('abort', () => void recorder.stop(), { once: true });
+  emit({ event: 'recording', url: status.url, port: status.port, target: status.target, pid: status.pid });
+  return recorder.stopped;
+}
+
+export const stop = ({ port }: Input<'proxy.stop'>): Promise<Output<'proxy.stop'>> =>
+  withOpenStore(async (store) => {
+    const { proxies, silent } = await commandProxies(store, 'stop', port);
+    if (port !== undefined && proxies.length + silent.length === 0)
+      throw new OnceoverError('not_found', `No proxy is on port ${port}. "onceover proxy status" lists them.`);
+    return { stopped: proxies, silent };
+  });
+
+export const status = (): Promise<Output<'proxy.status'>> =>
+  withStore((store, running) => ({
+    ...running,
+    store: store.path,
+    traces: store.traces.count(),
+    bytes: store.usedBytes(),
+    lost: lostRecords(store, running),
+    evicted: store.counters().evicted,
+    activeRules: store.rules.list().filter((rule) => !isSpent(rule)).length,
+  }));
+
+export const clear = (): Promise<Output<'proxy.clear'>> => changeStore((store) => store.clear());
+
+export const settings = ({ name, value }: Input<'proxy.settings'>): Promise<Output<'proxy.settings'>> =>
+  changeStore((store) => {
+    if (name !== undefined && value === undefined) throw badInput('value', `give ${name} its new value.`);
+    if (name !== undefined) store.set(name, value!);
+    return store.settings();
+  });

@@ -1,0 +1,40 @@
+import { OnceoverError } from '@onceover/contract';
+import { fromHar, toCurl, toHar, toHarEntry, Transcriber } from '@onceover/recorder/recording';
+import type { Context } from '../operation.js';
+import type { Input, Output } from './declarations.js';
+import { filterOf, readDocument } from './inputs.js';
+import { changeStore, withStore } from './store.js';
+
+const LARGEST_EXPORT_MIB = 128;
+const LONGEST_LISTED_PATH = 200;
+
+export const list = ({ limit, before, ...filters }: Input<'traces.list'>): Promise<Output<'traces.list'>> =>
+  withStore((store) => {
+    const page = store.traces.list({ ...filterOf(filters), before }, limit);
+    for (const row of page.traces) if (row.path.length > LONGEST_LISTED_PATH) row.path = `${row.path.slice(0, LONGEST_LISTED_PATH)}…`;
+    return page;
+  });
+
+export const show = ({ id }: Input<'traces.show'>): Promise<Output<'traces.show'>> => withStore((store) => store.traces.get(id));
+
+export const curl = ({ id }: Input<'traces.curl'>): Promise<Output<'traces.curl'>> =>
+  withStore((store) => ({ command: toCurl(store.traces.get(id)) }));
+
+export const exportHar = (filters: Input<'traces.export'>): Promise<object> =>
+  withStore((store) => {
+    const entries: object[] = [];
+    let size = 0;
+    for (const trace of store.traces.each(filterOf(filters))) {
+      entries.push(toHarEntry(trace));
+      size += JSON.stringify(entries.at(-1)).length;
+      if (size > LARGEST_EXPORT_MIB * 2 ** 20)
+        throw new OnceoverError('too_large', `The export is over ${LARGEST_EXPORT_MIB} MiB. Narrow it, as with --since or --path.`);
+    }
+    return toHar(entries);
+  });
+
+export const importHar = ({ file }: Input<'traces.import'>, { cwd }: Context): Promise<Output<'traces.import'>> =>
+  changeStore(async (store) => {
+    const traces = new Transcriber(store).keep(fromHar(await readDocument(file, cwd)));
+    return { imported: traces.length, drifted: traces.filter(({ drifted }) => drifted).length };
+  });
