@@ -2,7 +2,7 @@ import { defineConfig } from 'tsup';
 
 /** One bundle, split so that a command loads only its own code. The libraries are inlined from source. */
 export default defineConfig({
-  entry: ['src/main.ts'],
+  entry: { main: 'src/main.ts', 'scribe.worker': '../../libs/recorder/src/recording/scribe.worker.ts' },
   format: 'esm',
   target: 'node20',
   tsconfig: '../../tsconfig.base.json',

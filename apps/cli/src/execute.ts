@@ -31,22 +31,27 @@ function printError(error: unknown, json: boolean): void {
 
 /** Runs one operation for the person at this terminal, prints its output, and ends the process. */
 export async function execute(name: OperationName, input: Record<string, unknown>, json: boolean): Promise<void> {
+  const operation: Operation = OPERATIONS[name];
+  const stopping = new AbortController();
   // Exiting runs the runner's clean-up, which a signal's default action would skip.
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const)
-    process.on(signal, () => process.exit(128 + constants.signals[signal]));
-  process.stdout.on('error', () => process.exit(128 + constants.signals.SIGPIPE));
+    process.on(signal, () => {
+      if (operation.runsUntilStopped && !stopping.signal.aborted) stopping.abort();
+      else process.exit(128 + constants.signals[signal]);
+    });
+  process.stdout.on('error', () => operation.runsUntilStopped || process.exit(128 + constants.signals.SIGPIPE));
   process.on('uncaughtException', (error) => {
     printError(error, json);
     process.exit(BROKEN);
   });
 
-  const operation: Operation = OPERATIONS[name];
-  const emit = json ? (input.watch || input.follow ? printJsonEvent : () => {}) : await eventPrinter();
+  const jsonEvents = operation.runsUntilStopped ? printJson : input.watch || input.follow ? printJsonEvent : () => {};
+  const emit = json ? jsonEvents : await eventPrinter();
   const context: Context = {
     caller: 'person',
     cwd: process.cwd(),
     examples,
-    signal: new AbortController().signal,
+    signal: stopping.signal,
     emit,
     confirm: confirmAtTerminal,
   };

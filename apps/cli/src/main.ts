@@ -17,15 +17,18 @@ const wantsJson = process.argv.includes('--json');
 
 const kebab = (name: string): string => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 
-function addOption(command: Command, { name, type, description, usual }: Parameter): void {
+function addOption(command: Command, { name, type, description, usual, unsplit }: Parameter): void {
   if (type === 'boolean') return void command.option(`--${kebab(name)}`, description);
-  const help = usual === undefined ? description : `${description} (default: ${String(usual)})`;
+  const help = usual === undefined || String(usual) === '' ? description : `${description} (default: ${String(usual)})`;
   const parse = (typed: string, earlier: unknown): unknown => {
     if (type === 'array')
-      return [...((earlier as string[] | undefined) ?? []), ...typed.split(',').map((item) => item.trim())];
+      return [
+        ...((earlier as string[] | undefined) ?? []),
+        ...(unsplit ? [typed] : typed.split(',').map((item) => item.trim())),
+      ];
     return type === 'number' ? Number(typed) : typed;
   };
-  command.option(`--${kebab(name)} <${type === 'array' ? 'a,b' : 'value'}>`, help, parse);
+  command.option(`--${kebab(name)} <${type === 'array' && !unsplit ? 'a,b' : 'value'}>`, help, parse);
 }
 
 function addCommand(program: Command, name: OperationName, operation: Operation): void {
@@ -41,7 +44,8 @@ function addCommand(program: Command, name: OperationName, operation: Operation)
     else command.argument(parameter.required ? `<${spelled}>` : `[${spelled}]`, parameter.description, parse);
   }
   command.option('--json', 'print JSON, and nothing else').action(async () => {
-    const { json, ...options } = command.opts();
+    // A command that has subcommands, such as demo, takes the options that it shares with them.
+    const { json, ...options } = command.optsWithGlobals();
     const input = {
       ...options,
       ...Object.fromEntries(positionals.map((field, index) => [field, command.processedArgs[index]])),

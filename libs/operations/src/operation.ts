@@ -12,6 +12,8 @@ export type OperationEvent =
   | { event: 'result'; result: RunResult }
   | { event: 'transcript'; page: TranscriptPage }
   | { event: 'notice'; text: string }
+  | { event: 'recording'; url: string; port: number; target: string; pid: number }
+  | { event: 'records_lost'; lost: number; reason: string }
   | { event: 'watching'; paths: string[] };
 
 /** What a shell gives to every operation. */
@@ -40,6 +42,8 @@ export interface Operation<Input extends InputSchema = InputSchema, Output exten
   callers: readonly Caller[];
   /** Whether it starts processes or sends writes. One that a model or a page may call passes `requireApproval`. */
   needsApproval: boolean;
+  /** It goes on until the context's signal aborts, and then ends in good order. Its events are its output meanwhile. */
+  runsUntilStopped?: boolean;
   /** Loads the handler. Nothing heavy is imported until an operation is called. */
   load(): Promise<{ handle(input: v.InferOutput<Input>, context: Context): Promise<v.InferOutput<Output>> }>;
   exitCode?(output: v.InferOutput<Output>): number;

@@ -9,6 +9,8 @@ export interface Parameter {
   description: string;
   required: boolean;
   usual?: unknown;
+  /** A list whose items may hold commas, so each is given on its own. */
+  unsplit?: boolean;
 }
 
 export function describeParameters({ input }: Operation): Parameter[] {
@@ -20,6 +22,7 @@ export function describeParameters({ input }: Operation): Parameter[] {
       description: v.getDescription(inner) ?? '',
       required: inner === schema,
       usual: v.getDefault(schema),
+      unsplit: (v.getMetadata(inner) as { unsplit?: boolean }).unsplit,
     };
   });
 }

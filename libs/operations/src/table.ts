@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import { EXPERIMENT_OPERATIONS } from './experiments/declarations.js';
 import { casePaths, EVERYONE } from './fields.js';
 import { operation } from './operation.js';
+import { RECORDER } from './recorder/declarations.js';
 import { demo, list, report, run } from './runs/declarations.js';
 import { TRANSCRIPT_OPERATIONS } from './transcripts/declarations.js';
 
@@ -56,6 +57,7 @@ export const OPERATIONS = {
   list,
   report,
   ...EXPERIMENT_OPERATIONS,
+  ...RECORDER,
   schema,
   doctor,
   ...TRANSCRIPT_OPERATIONS,

@@ -1,4 +1,5 @@
 import type { OperationEvent, ScenarioResult } from '@onceover/operations';
+import { printRecorderEvent } from './recorder.js';
 import { renderRun, scenarioLine, scenarioTitle } from './run.js';
 import { dim, paint, plain, plural } from './style.js';
 import { renderPage } from './transcript.js';
@@ -9,6 +10,7 @@ const learning = (waits: boolean): string =>
   waits ? 'learning from clean runs, and waiting for changes that land late' : 'learning from clean runs';
 
 function printLasting(event: OperationEvent): void {
+  printRecorderEvent(event);
   if (event.event === 'result') console.log(`${renderRun(event.result)}\n`);
   if (event.event === 'transcript') console.log(`${renderPage(event.page)}\n`);
   if (event.event === 'notice') console.log(`${plain(event.text)}\n`);

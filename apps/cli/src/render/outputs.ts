@@ -1,5 +1,6 @@
 import type { OperationName, OutputOf } from '@onceover/operations';
 import { EXPERIMENT_RENDERERS } from './experiments.js';
+import { RECORDER_RENDERERS } from './recorder.js';
 import { renderRun } from './run.js';
 import { badge, dim, indent, paint, plain, plural } from './style.js';
 import { TRANSCRIPT_RENDERERS } from './transcript.js';
@@ -12,6 +13,7 @@ const section = (title: string, lines: string[], empty: string): string =>
 /** What is left to print when an operation ends. Each run was printed as it finished. */
 const RENDERERS: { [Name in OperationName]: (output: OutputOf<Name>) => string } = {
   ...TRANSCRIPT_RENDERERS,
+  ...RECORDER_RENDERERS,
   demo: ({ ok, runs }) =>
     ok
       ? `That took no assertions, only this case: ${plain(runs[0]!.file!)}\nCopy it beside your own app, and use "onceover run".`

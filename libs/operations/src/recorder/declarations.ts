@@ -1,7 +1,20 @@
 import * as v from 'valibot';
 import { EVERYONE, flag, text } from '../fields.js';
 import { operation } from '../operation.js';
-import { DriftGroup, filters, Proxy, Replay, Rule, Silent, since, Trace, TraceRow, upstream, whole, words } from './schemas.js';
+import {
+  DriftGroup,
+  filters,
+  Proxy,
+  Replay,
+  Rule,
+  Silent,
+  since,
+  Trace,
+  TraceRow,
+  upstream,
+  whole,
+  words,
+} from './schemas.js';
 
 const OPEN = { callers: EVERYONE, needsApproval: false };
 /** These read the user's files, or loosen a check. */
@@ -56,7 +69,10 @@ const proxy = {
   }),
   'proxy.settings': operation({
     summary: "Show the recorder's settings, or change one",
-    input: v.strictObject({ name: v.optional(text('the setting to change')), value: v.optional(text('its new value')) }),
+    input: v.strictObject({
+      name: v.optional(text('the setting to change')),
+      value: v.optional(text('its new value')),
+    }),
     output: v.record(v.string(), v.union([v.number(), v.boolean()])),
     positionals: ['name', 'value'],
     ...PERSONAL,
@@ -72,7 +88,12 @@ const traces = {
       limit: v.optional(whole('how many to show', 1, 1000), 25),
       before: v.optional(text('the next page: only traces older than the one with this id')),
     }),
-    output: v.object({ total: v.number(), totalIsExact: v.boolean(), traces: v.array(TraceRow), next: v.optional(v.string()) }),
+    output: v.object({
+      total: v.number(),
+      totalIsExact: v.boolean(),
+      traces: v.array(TraceRow),
+      next: v.optional(v.string()),
+    }),
     ...OPEN,
     load: async () => ({ handle: (await import('./traces.js')).list }),
   }),
@@ -163,7 +184,13 @@ const drift = {
       since,
       ignore: v.optional(words('kinds of finding to let pass, such as latency_regression'), []),
     }),
-    output: v.object({ ok: v.boolean(), checked: v.number(), unread: v.number(), lost: v.number(), findings: v.array(DriftGroup) }),
+    output: v.object({
+      ok: v.boolean(),
+      checked: v.number(),
+      unread: v.number(),
+      lost: v.number(),
+      findings: v.array(DriftGroup),
+    }),
     ...OPEN,
     load: async () => ({ handle: (await import('./drift.js')).check }),
     exitCode: ({ ok, findings }) => (ok ? 0 : findings.length > 0 ? 1 : 2),
@@ -177,7 +204,10 @@ const chaos = {
     input: v.strictObject({
       fault: v.pipe(v.picklist(FAULTS, `expected one of ${FAULTS.join(', ')}.`), v.description(FAULTS.join(', '))),
       route: v.optional(
-        v.pipe(text('this path and all below it; * is any one segment'), v.regex(/^\/[^?]*$/, 'expected a path such as /api/orders/*.')),
+        v.pipe(
+          text('this path and all below it; * is any one segment'),
+          v.regex(/^\/[^?]*$/, 'expected a path such as /api/orders/*.'),
+        ),
         '/',
       ),
       method: v.optional(text('only this method')),
@@ -187,7 +217,12 @@ const chaos = {
       body: v.optional(text('the body to answer with')),
       latencyMs: v.optional(whole('the delay; for slow_body, how long the body takes', 0, 3_600_000), 0),
       probability: v.optional(
-        v.pipe(v.number(chance), v.minValue(0, chance), v.maxValue(1, chance), v.description('the share of matching requests to break')),
+        v.pipe(
+          v.number(chance),
+          v.minValue(0, chance),
+          v.maxValue(1, chance),
+          v.description('the share of matching requests to break'),
+        ),
         1,
       ),
       seed: v.optional(whole('the same seed picks the same requests', 0, 2 ** 32), 0),
@@ -227,7 +262,10 @@ const replay = operation({
   summary: 'Send a recorded request again, and compare the replies',
   input: v.strictObject({
     ...traceId.entries,
-    header: v.optional(v.pipe(words('"Name: value" to set, or "Name:" to remove; may be repeated'), v.metadata({ unsplit: true })), []),
+    header: v.optional(
+      v.pipe(words('"Name: value" to set, or "Name:" to remove; may be repeated'), v.metadata({ unsplit: true })),
+      [],
+    ),
     body: v.optional(v.pipe(v.string(), v.description('send this body instead'))),
     secrets: v.optional(words('FIELD=VARIABLE: fill a masked field from the environment'), []),
     timeout: v.optional(text('how long to wait for the reply'), '10s'),

@@ -9,12 +9,22 @@ import { startDemoShop, type DemoShop } from './demo-shop.js';
 
 const line = ({ method, path, status }: Trace): string => `${method} ${path} -> ${status}`;
 
-async function play(shop: DemoShop, recorder: Recorder, store: TraceStore, { emit }: Context): Promise<Output<'demo.recorder'>> {
+async function play(
+  shop: DemoShop,
+  recorder: Recorder,
+  store: TraceStore,
+  { emit }: Context,
+): Promise<Output<'demo.recorder'>> {
   const token = randomUUID();
-  const tell = (title: string, ...lines: string[]): void => emit({ event: 'notice', text: [title, ...lines].join('\n   ') });
+  const tell = (title: string, ...lines: string[]): void =>
+    emit({ event: 'notice', text: [title, ...lines].join('\n   ') });
   async function call(path: string, body?: object): Promise<Trace> {
     const headers = { Authorization: `Bearer ${token}`, 'Content-Type': 'application/json' };
-    const reply = await fetch(`${recorder.url}/api/v1${path}`, { method: body ? 'POST' : 'GET', headers, body: JSON.stringify(body) });
+    const reply = await fetch(`${recorder.url}/api/v1${path}`, {
+      method: body ? 'POST' : 'GET',
+      headers,
+      body: JSON.stringify(body),
+    });
     await reply.arrayBuffer();
     await recorder.sync();
     return store.traces.get(reply.headers.get(TRACE_HEADER)!);
@@ -30,9 +40,19 @@ async function play(shop: DemoShop, recorder: Recorder, store: TraceStore, { emi
   tell('2. A discount of the whole price crashes the checkout.', `${line(failed)} ${failed.response.body.text}`);
 
   const drifted = await call('/orders/102');
-  tell('3. An order drifts from the contract.', line(drifted), ...drifted.findings.map(({ kind, message }) => `${kind} ${message}`));
+  tell(
+    '3. An order drifts from the contract.',
+    line(drifted),
+    ...drifted.findings.map(({ kind, message }) => `${kind} ${message}`),
+  );
 
-  const once = { first: 1, probability: 1, seed: 0, latencyMs: 0, expiresAt: new Date(Date.now() + 60_000).toISOString() };
+  const once = {
+    first: 1,
+    probability: 1,
+    seed: 0,
+    latencyMs: 0,
+    expiresAt: new Date(Date.now() + 60_000).toISOString(),
+  };
   store.rules.add({ fault: 'status', method: 'POST', route: '/api/v1/webhooks', status: 429, retryAfter: 2, ...once });
   await recorder.sync();
   const [injected, retried] = [await call('/webhooks/stripe', {}), await call('/webhooks/stripe', {})];
@@ -40,9 +60,13 @@ async function play(shop: DemoShop, recorder: Recorder, store: TraceStore, { emi
 
   shop.repair();
   const report = await replay(store, failed.id, { secrets: { 'header.authorization': token } });
-  tell('5. The shop is repaired, and the crash is replayed with a fresh token.', `${report.method} ${failed.path}: ${report.transition}`);
+  tell(
+    '5. The shop is repaired, and the crash is replayed with a fresh token.',
+    `${report.method} ${failed.path}: ${report.transition}`,
+  );
 
-  const ok = failed.status === 500 && drifted.drifted && injected.status === 429 && retried.status === 200 && report.resolved;
+  const ok =
+    failed.status === 500 && drifted.drifted && injected.status === 429 && retried.status === 200 && report.resolved;
   return { ok, failed, drifted, injected, replay: report };
 }
 

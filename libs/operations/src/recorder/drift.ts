@@ -73,9 +73,12 @@ interface Checked {
 }
 
 async function againstSpec(store: TraceStore, filter: TraceFilter, file: string, context: Context): Promise<Checked> {
-  if (context.caller !== 'person') throw new OnceoverError('forbidden', 'Only a person may name a file. Leave out openapi.');
+  if (context.caller !== 'person')
+    throw new OnceoverError('forbidden', 'Only a person may name a file. Leave out openapi.');
   const { parse } = await import('yaml');
-  const document = await readDocument(file, context.cwd, (text) => (/^\s*\{/.test(text) ? JSON.parse(text) : parse(text)));
+  const document = await readDocument(file, context.cwd, (text) =>
+    /^\s*\{/.test(text) ? JSON.parse(text) : parse(text),
+  );
   const unusable = (error: unknown): never => {
     throw badInput(file, `is not an OpenAPI 3 file that can be used. ${messageOf(error)}`);
   };
@@ -96,7 +99,10 @@ async function againstSpec(store: TraceStore, filter: TraceFilter, file: string,
 }
 
 /** A check of no traffic, or of a recording with holes in it, proves nothing and does not pass. */
-export const check = ({ openapi: file, ignore, ...filters }: Input<'drift.check'>, context: Context): Promise<Output<'drift.check'>> =>
+export const check = (
+  { openapi: file, ignore, ...filters }: Input<'drift.check'>,
+  context: Context,
+): Promise<Output<'drift.check'>> =>
   withStore(async (store, running) => {
     const unknown = ignore.find((kind) => !(FINDING_KINDS as readonly string[]).includes(kind));
     if (unknown) throw badInput('ignore', `"${unknown}" is not one of ${FINDING_KINDS.join(', ')}.`);

@@ -7,7 +7,8 @@ import type { Filters } from './schemas.js';
 const UNITS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const LARGEST_FILE_MIB = 256;
 
-export const badInput = (field: string, problem: string): OnceoverError => new OnceoverError('bad_input', `${field}: ${problem}`);
+export const badInput = (field: string, problem: string): OnceoverError =>
+  new OnceoverError('bad_input', `${field}: ${problem}`);
 
 export function durationOf(field: string, typed: string): number {
   const [, amount, unit] = /^(\d{1,6})(ms|[smhd])$/.exec(typed) ?? [];
@@ -24,7 +25,8 @@ function timeOf(field: string, typed?: string): number | undefined {
 
 export const originOf = (typed?: string): string | undefined => typed && parseTarget(typed).origin;
 
-export const methodOf = (typed?: string): string | undefined => (/^(?:\*|any)$/i.test(typed ?? '') ? undefined : typed?.toUpperCase());
+export const methodOf = (typed?: string): string | undefined =>
+  /^(?:\*|any)$/i.test(typed ?? '') ? undefined : typed?.toUpperCase();
 
 export const filterOf = (given: Filters): TraceFilter => ({
   ...given,
@@ -35,11 +37,16 @@ export const filterOf = (given: Filters): TraceFilter => ({
 });
 
 /** The parser's own message is not shown, since it quotes the file, which may hold secrets. */
-export async function readDocument(file: string, cwd: string, parse: (text: string) => unknown = JSON.parse): Promise<unknown> {
+export async function readDocument(
+  file: string,
+  cwd: string,
+  parse: (text: string) => unknown = JSON.parse,
+): Promise<unknown> {
   const path = resolve(cwd, file);
   const stats = await stat(path).catch(() => undefined);
   if (!stats?.isFile()) throw badInput(file, 'no such file. Check the path.');
-  if (stats.size > LARGEST_FILE_MIB * 2 ** 20) throw badInput(file, `is over the limit of ${LARGEST_FILE_MIB} MiB. Split it.`);
+  if (stats.size > LARGEST_FILE_MIB * 2 ** 20)
+    throw badInput(file, `is over the limit of ${LARGEST_FILE_MIB} MiB. Split it.`);
   const text = await readFile(path, 'utf8').catch(({ code }: NodeJS.ErrnoException) => {
     throw badInput(file, `cannot be read (${code}).`);
   });

@@ -9,7 +9,10 @@ import { changeStore, explain, lostRecords, storePath, withOpenStore, withStore 
 const WARNING_GAP_MS = 5000;
 
 /** A person's proxy stays in the foreground. Another caller is answered at once, and its proxy lives on in this process. */
-export async function start(input: Input<'proxy.start'>, { caller, signal, emit }: Context): Promise<Output<'proxy.start'>> {
+export async function start(
+  input: Input<'proxy.start'>,
+  { caller, signal, emit }: Context,
+): Promise<Output<'proxy.start'>> {
   let warnedAt = 0;
   const recorder = await startRecorder({
     ...input,

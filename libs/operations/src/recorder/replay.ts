@@ -27,4 +27,6 @@ const overridesOf = ({ header, body, secrets }: Input<'replay'>): Overrides => (
 });
 
 export const handle = (input: Input<'replay'>, { signal }: Context): Promise<Output<'replay'>> =>
-  changeStore((store) => replay(store, input.id, { ...overridesOf(input), timeoutMs: durationOf('timeout', input.timeout), signal }));
+  changeStore((store) =>
+    replay(store, input.id, { ...overridesOf(input), timeoutMs: durationOf('timeout', input.timeout), signal }),
+  );

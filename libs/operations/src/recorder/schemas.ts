@@ -3,10 +3,17 @@ import { flag, text } from '../fields.js';
 
 export const whole = (description: string, least: number, most: number): v.GenericSchema<number> => {
   const problem = `expected a whole number from ${least} to ${most}.`;
-  return v.pipe(v.number(problem), v.integer(problem), v.minValue(least, problem), v.maxValue(most, problem), v.description(description));
+  return v.pipe(
+    v.number(problem),
+    v.integer(problem),
+    v.minValue(least, problem),
+    v.maxValue(most, problem),
+    v.description(description),
+  );
 };
 
-export const words = (description: string): v.GenericSchema<string[]> => v.pipe(v.array(v.string()), v.description(description));
+export const words = (description: string): v.GenericSchema<string[]> =>
+  v.pipe(v.array(v.string()), v.description(description));
 
 export const upstream = v.optional(text('only this upstream, such as http://localhost:3000'));
 export const since = v.optional(text('only from this time on: an ISO date, or an age such as 10m'));

@@ -29,8 +29,9 @@ export async function withOpenStore<Result>(work: (store: TraceStore) => Result 
 }
 
 /** Works on the store once every running proxy has put all that it has seen into it. */
-export const withStore = <Result>(work: (store: TraceStore, running: Running) => Result | Promise<Result>): Promise<Result> =>
-  withOpenStore(async (store) => work(store, await commandProxies(store, 'sync')));
+export const withStore = <Result>(
+  work: (store: TraceStore, running: Running) => Result | Promise<Result>,
+): Promise<Result> => withOpenStore(async (store) => work(store, await commandProxies(store, 'sync')));
 
 /** Like `withStore`, and returns only when every running proxy goes by the change. */
 export const changeStore = <Result>(work: (store: TraceStore) => Result | Promise<Result>): Promise<Result> =>

@@ -11,11 +11,13 @@ const LONGEST_LISTED_PATH = 200;
 export const list = ({ limit, before, ...filters }: Input<'traces.list'>): Promise<Output<'traces.list'>> =>
   withStore((store) => {
     const page = store.traces.list({ ...filterOf(filters), before }, limit);
-    for (const row of page.traces) if (row.path.length > LONGEST_LISTED_PATH) row.path = `${row.path.slice(0, LONGEST_LISTED_PATH)}…`;
+    for (const row of page.traces)
+      if (row.path.length > LONGEST_LISTED_PATH) row.path = `${row.path.slice(0, LONGEST_LISTED_PATH)}…`;
     return page;
   });
 
-export const show = ({ id }: Input<'traces.show'>): Promise<Output<'traces.show'>> => withStore((store) => store.traces.get(id));
+export const show = ({ id }: Input<'traces.show'>): Promise<Output<'traces.show'>> =>
+  withStore((store) => store.traces.get(id));
 
 export const curl = ({ id }: Input<'traces.curl'>): Promise<Output<'traces.curl'>> =>
   withStore((store) => ({ command: toCurl(store.traces.get(id)) }));
@@ -28,7 +30,10 @@ export const exportHar = (filters: Input<'traces.export'>): Promise<object> =>
       entries.push(toHarEntry(trace));
       size += JSON.stringify(entries.at(-1)).length;
       if (size > LARGEST_EXPORT_MIB * 2 ** 20)
-        throw new OnceoverError('too_large', `The export is over ${LARGEST_EXPORT_MIB} MiB. Narrow it, as with --since or --path.`);
+        throw new OnceoverError(
+          'too_large',
+          `The export is over ${LARGEST_EXPORT_MIB} MiB. Narrow it, as with --since or --path.`,
+        );
     }
     return toHar(entries);
   });

@@ -23,7 +23,7 @@ const NO_BYTES = Buffer.alloc(0);
 export function streamThrough(
   { request, response, route, upstream, copyLimit }: Crossing,
   buffered: Promise<Buffer> | undefined,
-  { onReply, onSent, extraHeaders = [] }: PassOptions,
+  { onReply, onSent, onInterim, extraHeaders = [] }: PassOptions,
 ): Promise<Passage> {
   return new Promise((resolve) => {
     const requestBody = new BodyCopier(copyLimit);
@@ -61,6 +61,7 @@ export function streamThrough(
       outgoing = upstream.request(request.method!, route);
       if (onSent) outgoing.on('finish', onSent);
       outgoing.on('information', ({ statusCode, statusMessage, rawHeaders }) => {
+        onInterim?.(statusCode);
         if (request.httpVersion === '1.0') return;
         if (statusCode === 100) return buffered ? undefined : response.writeContinue();
         response.socket?.write(

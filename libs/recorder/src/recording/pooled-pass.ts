@@ -5,7 +5,7 @@ import { endToEnd, toRaw, type HeaderList } from '../proxy/headers.js';
 import { connectOptions } from '../proxy/loopback.js';
 import { describeError } from '../proxy/refusal.js';
 import { encodeReplyHead, writeHead } from '../proxy/respond.js';
-import { breakOff, type Crossing } from '../proxy/stream-through.js';
+import { breakOff, streamThrough, type Crossing } from '../proxy/stream-through.js';
 import type { Passage, PassOptions, Shortcut } from '../proxy/types.js';
 import { IDLE_MS, MAX_HEADER_SIZE } from '../proxy/upstream.js';
 
@@ -107,12 +107,27 @@ export function pooledPass(target: URL, guard: LookupFunction): { shortcut: Shor
     keepAliveTimeout: IDLE_MS,
     maxHeaderSize: MAX_HEADER_SIZE,
   });
+  // undici fails a request that gets a 100 it did not ask for, as some servers send for every body. Bodies go the
+  // usual way until this server has been seen not to.
+  let volunteersContinue: boolean | undefined;
+  function probe(crossing: Crossing, options: PassOptions): Promise<Passage> {
+    return streamThrough(crossing, undefined, {
+      ...options,
+      onInterim: (status) => void (status === 100 && (volunteersContinue = true)),
+      onReply(head) {
+        if (head.status < 400) volunteersContinue ??= false;
+        options.onReply?.(head);
+      },
+    });
+  }
+
   const shortcut: Shortcut = (crossing, options) => {
     const { headers, httpVersion, method = '', socket } = crossing.request;
     const length = Number(headers['content-length'] ?? 0);
     const isPlain =
       httpVersion === '1.1' && PLAIN_METHOD.test(method) && !headers.expect && !headers['transfer-encoding'];
     if (!isPlain || length > LARGEST_BUFFERED_REQUEST || socket.destroyed) return undefined;
+    if (length > 0 && volunteersContinue !== false) return probe(crossing, options);
     return new Promise((resolve) => new PooledPassage(crossing, options, resolve).start(pool, length > 0));
   };
   return { shortcut, close: () => pool.destroy() };

@@ -116,7 +116,10 @@ export class Traces {
 
   count(filter: TraceFilter = {}): number {
     const { where, values } = whereOf(filter);
-    return this.#database.prepare(`SELECT count(*) FROM traces ${where}`).pluck().get(...values) as number;
+    return this.#database
+      .prepare(`SELECT count(*) FROM traces ${where}`)
+      .pluck()
+      .get(...values) as number;
   }
 
   /** Newest first. */
