@@ -48,7 +48,7 @@ export async function specAuditor(
   if (!isObject(document) || !/^3\./.test(String(document.openapi)) || !isObject(document.paths))
     throw new Error('It needs "openapi: 3.x" and "paths". Convert a Swagger 2 file first.');
   const spec = JSON.parse(JSON.stringify(document), modernise) as Spec;
-  const { Ajv2020 } = await import('ajv/dist/2020.js');
+  const { Ajv2020 } = (await import('ajv/dist/2020.js')).default;
   const options = { strict: false, allErrors: true, verbose: true, validateFormats: false, validateSchema: false };
   const ajv = new Ajv2020(options).addSchema(spec, 'spec');
   const bases = ['', ...(spec.servers ?? []).map(({ url }) => url.replace(/^[^/]*\/\/[^/]*/, ''))];

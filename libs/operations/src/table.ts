@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { EXPERIMENT_OPERATIONS } from './experiments/declarations.js';
 import { casePaths, EVERYONE } from './fields.js';
 import { operation } from './operation.js';
-import { RECORDER } from './recorder/declarations.js';
+import { RECORDER } from './recorder/operations.js';
 import { demo, list, report, run } from './runs/declarations.js';
 import { TRANSCRIPT_OPERATIONS } from './transcripts/declarations.js';
 

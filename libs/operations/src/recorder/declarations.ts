@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { EVERYONE, flag, text } from '../fields.js';
-import { operation } from '../operation.js';
+import type { Operation } from '../operation.js';
 import {
   DriftGroup,
   filters,
@@ -16,6 +16,9 @@ import {
   words,
 } from './schemas.js';
 
+type Declared<In extends Operation['input'], Out extends v.GenericSchema> = Omit<Operation<In, Out>, 'load'>;
+const declare = <In extends Operation['input'], Out extends v.GenericSchema>(declared: Declared<In, Out>): Declared<In, Out> => declared;
+
 const OPEN = { callers: EVERYONE, needsApproval: false };
 /** These read the user's files, or loosen a check. */
 const PERSONAL = { callers: ['person'], needsApproval: false } as const;
@@ -27,7 +30,7 @@ const route = v.optional(text('only routes with this text in "METHOD /template"'
 const FAULTS = ['status', 'latency', 'truncate', 'reset', 'hang', 'slow_body', 'lost_reply', 'duplicate'] as const;
 
 const proxy = {
-  'proxy.start': operation({
+  'proxy.start': declare({
     summary: 'Record the traffic to a service, until stopped',
     input: v.strictObject({
       target: text("the service's URL"),
@@ -37,18 +40,16 @@ const proxy = {
     output: Proxy,
     ...OPEN,
     runsUntilStopped: true,
-    load: async () => ({ handle: (await import('./proxy.js')).start }),
     exitCode: ({ lost }) => (lost > 0 ? 2 : 0),
   }),
-  'proxy.stop': operation({
+  'proxy.stop': declare({
     summary: 'Stop the recording proxies, in any process',
     input: v.strictObject({ port: port('only the proxy on this port') }),
     output: v.object({ stopped: v.array(Proxy), silent: Silent }),
     ...OPEN,
-    load: async () => ({ handle: (await import('./proxy.js')).stop }),
     exitCode: ({ silent }) => (silent.length > 0 ? 2 : 0),
   }),
-  'proxy.status': operation({
+  'proxy.status': declare({
     summary: 'Show the running proxies, and what the store holds',
     input: NOTHING,
     output: v.object({
@@ -58,16 +59,14 @@ const proxy = {
       ...v.entriesFromList(['traces', 'bytes', 'lost', 'evicted', 'activeRules'], v.number()),
     }),
     ...OPEN,
-    load: async () => ({ handle: (await import('./proxy.js')).status }),
   }),
-  'proxy.clear': operation({
+  'proxy.clear': declare({
     summary: 'Delete all traces and learned contracts',
     input: NOTHING,
     output: v.object({ traces: v.number(), contracts: v.number() }),
     ...OPEN,
-    load: async () => ({ handle: (await import('./proxy.js')).clear }),
   }),
-  'proxy.settings': operation({
+  'proxy.settings': declare({
     summary: "Show the recorder's settings, or change one",
     input: v.strictObject({
       name: v.optional(text('the setting to change')),
@@ -76,12 +75,11 @@ const proxy = {
     output: v.record(v.string(), v.union([v.number(), v.boolean()])),
     positionals: ['name', 'value'],
     ...PERSONAL,
-    load: async () => ({ handle: (await import('./proxy.js')).settings }),
   }),
 };
 
 const traces = {
-  'traces.list': operation({
+  'traces.list': declare({
     summary: 'List recorded exchanges, newest first',
     input: v.strictObject({
       ...filters,
@@ -95,44 +93,39 @@ const traces = {
       next: v.optional(v.string()),
     }),
     ...OPEN,
-    load: async () => ({ handle: (await import('./traces.js')).list }),
   }),
-  'traces.show': operation({
+  'traces.show': declare({
     summary: 'Show one exchange in full',
     input: traceId,
     output: Trace,
     positionals: ['id'],
     ...OPEN,
-    load: async () => ({ handle: (await import('./traces.js')).show }),
   }),
-  'traces.curl': operation({
+  'traces.curl': declare({
     summary: "Print a trace's request as a curl command",
     input: traceId,
     output: v.object({ command: v.string() }),
     positionals: ['id'],
     ...OPEN,
-    load: async () => ({ handle: (await import('./traces.js')).curl }),
   }),
-  'traces.export': operation({
+  'traces.export': declare({
     summary: 'Print traces as a HAR file',
     input: v.strictObject(filters),
     output: v.any(),
     ...OPEN,
     callers: ['person', 'page'],
-    load: async () => ({ handle: (await import('./traces.js')).exportHar }),
   }),
-  'traces.import': operation({
+  'traces.import': declare({
     summary: 'Mask, audit and store the exchanges of a HAR file',
     input: v.strictObject({ file: text('the HAR file') }),
     output: v.object({ imported: v.number(), drifted: v.number() }),
     positionals: ['file'],
     ...PERSONAL,
-    load: async () => ({ handle: (await import('./traces.js')).importHar }),
   }),
 };
 
 const drift = {
-  drift: operation({
+  drift: declare({
     summary: 'Show the routes learned from traffic, and how they have drifted',
     input: v.strictObject({ upstream, route }),
     output: v.object({
@@ -148,17 +141,15 @@ const drift = {
       findings: v.array(DriftGroup),
     }),
     ...OPEN,
-    load: async () => ({ handle: (await import('./drift.js')).summary }),
   }),
-  'drift.accept': operation({
+  'drift.accept': declare({
     summary: 'Take what has been seen, drift included, as the baseline',
     input: v.strictObject({ upstream, route, relearn: flag('drop the baseline instead, and learn it afresh') }),
     output: v.object({ routes: v.number(), traces: v.number() }),
     ...PERSONAL,
     callers: ['person', 'page'],
-    load: async () => ({ handle: (await import('./drift.js')).accept }),
   }),
-  'drift.route': operation({
+  'drift.route': declare({
     summary: 'Correct a route template, for recorded traffic too',
     input: v.strictObject({
       template: v.pipe(text('such as /posts/{slug} or /posts/new'), v.startsWith('/', 'must start with /.')),
@@ -167,16 +158,14 @@ const drift = {
     output: v.object({ routes: v.array(v.string()) }),
     positionals: ['template'],
     ...OPEN,
-    load: async () => ({ handle: (await import('./drift.js')).declareRoute }),
   }),
-  'drift.openapi': operation({
+  'drift.openapi': declare({
     summary: 'Print the learned contract as OpenAPI 3.1',
     input: v.strictObject({ upstream, route }),
     output: v.any(),
     ...OPEN,
-    load: async () => ({ handle: (await import('./drift.js')).openapi }),
   }),
-  'drift.check': operation({
+  'drift.check': declare({
     summary: 'Exit with 1 if recorded traffic has drifted',
     input: v.strictObject({
       openapi: v.optional(text('judge by this OpenAPI 3 file, instead of the learned baseline')),
@@ -192,14 +181,13 @@ const drift = {
       findings: v.array(DriftGroup),
     }),
     ...OPEN,
-    load: async () => ({ handle: (await import('./drift.js')).check }),
     exitCode: ({ ok, findings }) => (ok ? 0 : findings.length > 0 ? 1 : 2),
   }),
 };
 
 const chance = 'expected a number from 0 to 1.';
 const chaos = {
-  'chaos.add': operation({
+  'chaos.add': declare({
     summary: 'Break matching requests on purpose',
     input: v.strictObject({
       fault: v.pipe(v.picklist(FAULTS, `expected one of ${FAULTS.join(', ')}.`), v.description(FAULTS.join(', '))),
@@ -232,33 +220,29 @@ const chaos = {
     output: Rule,
     positionals: ['fault'],
     ...OPEN,
-    load: async () => ({ handle: (await import('./chaos.js')).add }),
   }),
-  'chaos.list': operation({
+  'chaos.list': declare({
     summary: 'List the chaos rules and their hits',
     input: NOTHING,
     output: v.object({ rules: v.array(Rule) }),
     ...OPEN,
-    load: async () => ({ handle: (await import('./chaos.js')).list }),
   }),
-  'chaos.remove': operation({
+  'chaos.remove': declare({
     summary: 'Remove one chaos rule',
     input: v.strictObject({ id: text("the rule's id") }),
     output: v.object({ removed: v.number() }),
     positionals: ['id'],
     ...OPEN,
-    load: async () => ({ handle: (await import('./chaos.js')).remove }),
   }),
-  'chaos.clear': operation({
+  'chaos.clear': declare({
     summary: 'Remove every chaos rule',
     input: NOTHING,
     output: v.object({ removed: v.number() }),
     ...OPEN,
-    load: async () => ({ handle: (await import('./chaos.js')).remove }),
   }),
 };
 
-const replay = operation({
+const replay = declare({
   summary: 'Send a recorded request again, and compare the replies',
   input: v.strictObject({
     ...traceId.entries,
@@ -274,21 +258,20 @@ const replay = operation({
   positionals: ['id'],
   callers: ['person'],
   needsApproval: true,
-  load: () => import('./replay.js'),
   exitCode: ({ newStatus, driftRemaining }) => (newStatus >= 400 || driftRemaining.length > 0 ? 1 : 0),
 });
 
-const demoRecorder = operation({
+const demoRecorder = declare({
   summary: 'Record a shop, catch a crash and a drift, inject a 429, and prove the fix by replay',
   input: NOTHING,
   output: v.object({ ok: v.boolean(), failed: Trace, drifted: Trace, injected: Trace, replay: Replay }),
   ...OPEN,
-  load: () => import('./demo.js'),
   exitCode: ({ ok }) => (ok ? 0 : 2),
 });
 
-export const RECORDER = { ...proxy, ...traces, ...drift, ...chaos, replay, 'demo.recorder': demoRecorder };
+/** The handlers are typed from these, and joined to them in operations.ts. */
+export const DECLARED = { ...proxy, ...traces, ...drift, ...chaos, replay, 'demo.recorder': demoRecorder };
 
-export type RecorderName = keyof typeof RECORDER;
-export type Input<Name extends RecorderName> = v.InferOutput<(typeof RECORDER)[Name]['input']>;
-export type Output<Name extends RecorderName> = v.InferOutput<(typeof RECORDER)[Name]['output']>;
+export type RecorderName = keyof typeof DECLARED;
+export type Input<Name extends RecorderName> = v.InferOutput<(typeof DECLARED)[Name]['input']>;
+export type Output<Name extends RecorderName> = v.InferOutput<(typeof DECLARED)[Name]['output']>;

@@ -2,6 +2,7 @@ import { messageOf, OnceoverError } from '@onceover/contract';
 import { FINDING_KINDS, samplesOf, specAuditor, toOpenApi, usualLatency } from '@onceover/drift';
 import { acceptBaseline, groupDrift, isMasked, sampleOf } from '@onceover/recorder/recording';
 import type { DriftGroup, TraceFilter, TraceStore } from '@onceover/recorder/recording';
+import { parse } from 'yaml';
 import type { Context } from '../operation.js';
 import type { Input, Output } from './declarations.js';
 import { badInput, filterOf, originOf, readDocument } from './inputs.js';
@@ -75,7 +76,6 @@ interface Checked {
 async function againstSpec(store: TraceStore, filter: TraceFilter, file: string, context: Context): Promise<Checked> {
   if (context.caller !== 'person')
     throw new OnceoverError('forbidden', 'Only a person may name a file. Leave out openapi.');
-  const { parse } = await import('yaml');
   const document = await readDocument(file, context.cwd, (text) =>
     /^\s*\{/.test(text) ? JSON.parse(text) : parse(text),
   );
