@@ -17,7 +17,9 @@ import {
 } from './schemas.js';
 
 type Declared<In extends Operation['input'], Out extends v.GenericSchema> = Omit<Operation<In, Out>, 'load'>;
-const declare = <In extends Operation['input'], Out extends v.GenericSchema>(declared: Declared<In, Out>): Declared<In, Out> => declared;
+const declare = <In extends Operation['input'], Out extends v.GenericSchema>(
+  declared: Declared<In, Out>,
+): Declared<In, Out> => declared;
 
 const OPEN = { callers: EVERYONE, needsApproval: false };
 /** These read the user's files, or loosen a check. */

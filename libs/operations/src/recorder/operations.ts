@@ -14,7 +14,7 @@ const HANDLERS: { [Name in RecorderName]: () => Promise<Handler<Name>> } = {
   'traces.curl': async () => (await import('./traces.js')).curl,
   'traces.export': async () => (await import('./traces.js')).exportHar,
   'traces.import': async () => (await import('./traces.js')).importHar,
-  'drift': async () => (await import('./drift.js')).summary,
+  drift: async () => (await import('./drift.js')).summary,
   'drift.accept': async () => (await import('./drift.js')).accept,
   'drift.route': async () => (await import('./drift.js')).declareRoute,
   'drift.openapi': async () => (await import('./drift.js')).openapi,
