@@ -1,7 +1,6 @@
 export type { CaseInput, RunResult } from '@onceover/contract';
 export { findBrowser } from './browser/find.js';
 export { BrowserPool } from './browser/pool.js';
-export { Scratch } from './host/scratch.js';
 export type { Progress } from './progress.js';
 export { gatherEvidence, runCase, unstartedEvidence, type RunOptions } from './run-case.js';
 export { needsBrowser } from './run.js';
