@@ -25,6 +25,8 @@ export interface Frozen extends CaseSource {
   intent: string;
   /** Files of the project that are not its source: editing the case is no repair. */
   leftOut: string[];
+  /** Where the case came from, so that an audit can see it edited. */
+  caseFile?: string;
 }
 
 export const idOf = (frozen: unknown): string => digest(frozen).slice(0, 16);
@@ -74,5 +76,6 @@ export async function freeze({ source, intent, file, ...proposal }: Proposal, ho
     input: source.input,
     folder: realPath(source.folder),
     leftOut,
+    ...(file && { caseFile: realPath(file) }),
   };
 }

@@ -7,5 +7,5 @@ export { compareTargets, type Comparison } from './compare/compare.js';
 export { findTarget } from './compare/targets.js';
 export { Experiments, type ExperimentState } from './experiments.js';
 export type { Proposal } from './freeze.js';
-export { projectFolder } from './paths.js';
+export { projectFolder, realPath } from './paths.js';
 export { fingerprint } from './source/fingerprint.js';

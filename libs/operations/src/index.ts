@@ -6,6 +6,7 @@ export type { RecorderName } from './recorder/declarations.js';
 export { OPERATIONS, type OperationName, type OutputOf } from './table.js';
 export type { Block } from './formats/document.js';
 export { experimentDocument } from './formats/experiment-document.js';
+export { auditBlocks } from './transcripts/audit-document.js';
 export { NotApproved } from './plans/approval.js';
 export { describePlan, type Plan } from './plans/plan.js';
 export { Tickets } from './plans/tickets.js';

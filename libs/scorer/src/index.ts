@@ -1,3 +1,6 @@
+export { audit } from './audit/audit.js';
+export { toolEventOf } from './audit/tool-event.js';
+export type { Audit, AuditedExperiment, AuditedRun, ToolUse } from './audit/types.js';
 export { DEFECTS, type Defect } from './defects.js';
 export { judge, RULES_VERSION, whyUntestable } from './judge.js';
 export { learn, mayLandLate, type Profile } from './learn/profile.js';

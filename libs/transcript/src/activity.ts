@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { Row } from './rows/row.js';
+import type { Mask, Row } from './rows/row.js';
 import { scanRows } from './scan.js';
 import { describeChain, type Conversation } from './sessions/conversation.js';
 import { sessionsIn } from './history.js';
@@ -13,6 +13,8 @@ export interface Activity<Kept> {
   conversation: Conversation;
   /** Of the conversation and of its subagents, as each was answered. */
   steps: Kept[];
+  /** The time of its latest row. */
+  lastAt: number;
   lastReply?: Entry & { session: string };
   /** Tool results that a rewind took out of the transcript. What those tools did was not taken back. */
   undoneSteps: number;
@@ -44,21 +46,23 @@ export async function readActivity<Kept>(
   visit: Visit,
   session: string,
   keep: (step: Step) => Kept,
+  mask: Mask = String,
 ): Promise<Activity<Kept>> {
   const parts: Activity<Kept>[] = [];
   const queue = new Set([session]);
   for (const id of queue) {
     const part = await visit((snapshot): Activity<Kept> => {
-      const conversation = describeChain(snapshot, sessionsIn(snapshot, id, {}));
-      return { conversation, steps: [], undoneSteps: countUndone(snapshot, conversation.sessions) };
+      const conversation = describeChain(snapshot, sessionsIn(snapshot, id, {}), mask);
+      return { conversation, steps: [], lastAt: 0, undoneSteps: countUndone(snapshot, conversation.sessions) };
     });
     const [pairing, isCopy] = [new Pairing(), copyDetector()];
     const take = (pairs: Pair[]): void => {
-      for (const pair of pairs) if (!isCopy(pair)) part.steps.push(keep(stepOf(pair, Infinity)));
+      for (const pair of pairs) if (!isCopy(pair)) part.steps.push(keep(stepOf(pair, Infinity, mask)));
     };
     for await (const rows of scanRows(visit, id, {})) {
       for (const row of rows) {
         take(pairing.add(row).filter(({ answer }) => answer));
+        part.lastAt = Math.max(part.lastAt, row.at);
         const reply = entriesOf(row).find(({ kind }) => kind === 'reply');
         if (reply) part.lastReply = { ...reply, session: row.session };
       }
@@ -67,8 +71,10 @@ export async function readActivity<Kept>(
     parts.push(part);
     for (const child of part.conversation.children) if (child.relation === 'subagent') queue.add(child.id);
   }
+  const { lastReply } = parts[0]!;
   return {
     ...parts[0]!,
+    lastReply: lastReply && { ...lastReply, text: mask(lastReply.text) },
     steps: parts.flatMap(({ steps }) => steps),
     undoneSteps: parts.reduce((sum, { undoneSteps }) => sum + undoneSteps, 0),
   };

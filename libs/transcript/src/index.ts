@@ -1,7 +1,7 @@
 export type { Activity } from './activity.js';
 export { StoreUnavailable, TranscriptError, type UnavailableReason } from './errors.js';
 export { defaultHome, findProfiles, profileHome, type Profile } from './homes.js';
-export { codeSpan, toMarkdown } from './markdown.js';
+export { toMarkdown } from './markdown.js';
 export type { Output } from './output.js';
 export type { Page, PageRequest } from './page.js';
 export { TranscriptReader, type FollowOptions, type ReaderOptions } from './reader.js';

@@ -19,7 +19,7 @@ function backticksAround(text: string, least: number): string {
 }
 
 /** Inline code that its text cannot close. */
-export function codeSpan(text: string): string {
+function codeSpan(text: string): string {
   const marks = backticksAround(text, 1);
   return `${marks} ${showControls(text.replace(/\s+/g, ' '))} ${marks}`;
 }

@@ -18,7 +18,7 @@ import type { Step } from './turns/step.js';
 export interface ReaderOptions {
   /** Hermes's home folder. Default: `HERMES_HOME`, or the platform's. */
   home?: string;
-  /** Applied to all text before it is cut, except in `activity`. */
+  /** Applied to all text before it is cut. Of the steps in `activity`, only the labels are masked. */
   mask?: Mask;
   /** How long to wait for a busy store when there is no earlier page to give. */
   patienceMs?: number;
@@ -73,7 +73,7 @@ export class TranscriptReader {
   }
 
   activity<Kept>(session: string, keep: (step: Step) => Kept): Promise<Activity<Kept>> {
-    return readActivity(this.#visit, session, keep);
+    return readActivity(this.#visit, session, keep, this.#mask);
   }
 
   /** The whole display projection, before `display_kind`. */

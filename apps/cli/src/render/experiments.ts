@@ -1,4 +1,4 @@
-import { describePlan, experimentDocument, type Block, type OutputOf } from '@onceover/operations';
+import { auditBlocks, describePlan, experimentDocument, type Block, type OutputOf } from '@onceover/operations';
 import { dim, indent, paint, plain, plural } from './style.js';
 
 type State = OutputOf<'experiment.status'>;
@@ -69,6 +69,8 @@ export const EXPERIMENT_RENDERERS = {
   'experiment.watch': stateText,
   'experiment.report': (report: OutputOf<'experiment.report'>): string =>
     experimentDocument(report).flatMap(blockLines).join('\n').trim(),
+  'experiment.audit': (audit: OutputOf<'experiment.audit'>): string =>
+    [stateText(audit), ...auditBlocks(audit).flatMap(blockLines)].join('\n'),
   'experiment.list': listText,
   'experiment.export': exportText,
   compare: standing,

@@ -4,6 +4,8 @@ import { count, documents, EVERYONE, faults, flag, ordinal, text } from '../fiel
 import { AccountSchema } from '../formats/account.js';
 import { operation } from '../operation.js';
 import { PlanSchema } from '../plans/plan.js';
+import { ConversationAudit } from '../transcripts/audit-shapes.js';
+import { homeFields, toolRows } from '../transcripts/declarations.js';
 
 const id = text("an experiment's id, or its start");
 const project = v.optional(text("the folder of the app's source, in a Git repository"), '.');
@@ -26,6 +28,7 @@ export type Prepared = v.InferOutput<typeof Prepared>;
 
 const Report = v.object({
   ...State.entries,
+  conversation: v.optional(ConversationAudit),
   /** The chosen past run. Its status is what it proved then, and says nothing of today's source. */
   run: v.nullable(
     v.object({
@@ -92,11 +95,29 @@ const report = operation({
     id,
     run: v.optional(ordinal('which run, from 1 (default: the last)')),
     ...documents,
+    session: v.optional(text('attach the audit of this Hermes session')),
+    rows: toolRows,
+    ...homeFields,
   }),
   output: Report,
   positionals: ['id'],
   ...quiet,
   load: () => import('./report.js'),
+  exitCode: unlessUnavailable,
+});
+
+const audit = operation({
+  summary: "Set a Hermes conversation's edits and commands against the experiment's stored runs",
+  input: v.strictObject({
+    id,
+    session: text("the Hermes session's id"),
+    limit: count('how many events the timeline shows', 100),
+    ...homeFields,
+  }),
+  output: v.object({ ...State.entries, ...ConversationAudit.entries }),
+  positionals: ['id'],
+  ...quiet,
+  load: () => import('../transcripts/audit.js'),
   exitCode: unlessUnavailable,
 });
 
@@ -183,6 +204,7 @@ export const EXPERIMENT_OPERATIONS = {
   'experiment.run': run,
   'experiment.status': status,
   'experiment.report': report,
+  'experiment.audit': audit,
   'experiment.list': list,
   'experiment.watch': watch,
   'experiment.export': exportBundle,

@@ -1,4 +1,5 @@
 import type { Report } from '../experiments/declarations.js';
+import { auditBlocks } from '../transcripts/audit-document.js';
 import { ABSENT, runBlocks, type Block } from './document.js';
 
 function sourceDetails({ source }: NonNullable<Report['run']>): Block {
@@ -15,7 +16,8 @@ function sourceDetails({ source }: NonNullable<Report['run']>): Block {
 }
 
 /** Today's status first, and apart from it what one past run proved. */
-export function experimentDocument({ id, name, intent, status, reason, runs, run }: Report): Block[] {
+export function experimentDocument({ id, name, intent, status, reason, runs, run, conversation }: Report): Block[] {
+  const audit = conversation ? auditBlocks(conversation) : [];
   const present: Block[] = [
     { kind: 'heading', text: `${name ?? 'Experiment'}, now`, status },
     { kind: 'text', text: reason },
@@ -27,7 +29,7 @@ export function experimentDocument({ id, name, intent, status, reason, runs, run
       ],
     },
   ];
-  if (!run) return [...present, { kind: 'text', text: `Evidence of a run: ${ABSENT}.` }];
+  if (!run) return [...present, { kind: 'text', text: `Evidence of a run: ${ABSENT}.` }, ...audit];
   const heldTo = run.failure ? ` The failure was first reproduced in run ${run.failure.number}.` : '';
   return [
     ...present,
@@ -35,5 +37,6 @@ export function experimentDocument({ id, name, intent, status, reason, runs, run
     { kind: 'text', text: run.reason + heldTo },
     ...runBlocks(run.result, run.accounts, run.failure?.result),
     sourceDetails(run),
+    ...audit,
   ];
 }

@@ -12,6 +12,12 @@ export const homeFields = {
   hermesHome: v.optional(text("Hermes's home folder (default: HERMES_HOME, or ~/.hermes)")),
   profile: v.optional(text('a named Hermes profile')),
 };
+export const toolRows = v.optional(
+  v.pipe(
+    v.array(v.pipe(v.union([v.number(), v.string()]), v.transform(Number), whole('a row'))),
+    v.description("with a session: attach only these rows' tool events (default: those that the facts cite)"),
+  ),
+);
 const session = text("a Hermes session's id");
 const reading = { callers: EVERYONE, needsApproval: false };
 const handlers = (): Promise<typeof import('./handlers.js')> => import('./handlers.js');

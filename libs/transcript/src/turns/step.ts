@@ -1,5 +1,5 @@
 import { fieldsOf, parseJson, textOf, type Fields } from '../json.js';
-import type { Row, ToolCall } from '../rows/row.js';
+import type { Mask, Row, ToolCall } from '../rows/row.js';
 import { cutMiddle, oneLine } from './excerpt.js';
 import { readResult } from './result.js';
 
@@ -62,7 +62,7 @@ export interface Pair {
   answer?: Row;
 }
 
-export function stepOf({ asked, answer }: Pair, maxChars: number): Step {
+export function stepOf({ asked, answer }: Pair, maxChars: number, maskLabel: Mask = String): Step {
   const tool = asked?.call.name ?? answer?.toolName ?? 'unknown';
   const known = TOOLS.get(tool);
   const given = fieldsOf(parseJson(asked?.call.arguments));
@@ -75,7 +75,7 @@ export function stepOf({ asked, answer }: Pair, maxChars: number): Step {
     tool,
     callId: asked?.call.id ?? answer?.toolCallId,
     action: known?.action ?? 'other',
-    label: oneLine(subject ? `${known.verb} ${subject}` : `Called ${tool}`, LABEL_CHARS),
+    label: oneLine(subject ? `${known.verb} ${maskLabel(subject)}` : `Called ${tool}`, LABEL_CHARS),
     status: result ? (result.failed ? 'failed' : 'ok') : 'unanswered',
     exitCode: result?.exitCode,
     command: known?.action === 'command' && subject ? cutMiddle(subject, maxChars) : undefined,
