@@ -6,7 +6,7 @@ export default defineConfig({
   ...base,
   test: {
     ...base.test,
-    include: ['{libs,apps}/*/test/**/*.db-test.ts'],
+    include: ['{libs,apps}/*/test/**/*.db-test.ts', 'tools/test/*.db-test.ts'],
     globalSetup: ['tools/databases/servers.ts'],
     fileParallelism: false,
   },
