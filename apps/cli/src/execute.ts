@@ -39,7 +39,8 @@ export async function execute(name: OperationName, input: Record<string, unknown
       if (operation.runsUntilStopped && !stopping.signal.aborted) stopping.abort();
       else process.exit(128 + constants.signals[signal]);
     });
-  process.stdout.on('error', () => operation.runsUntilStopped || process.exit(128 + constants.signals.SIGPIPE));
+  const outlivesReader = operation.runsUntilStopped && !operation.needsReader;
+  process.stdout.on('error', () => outlivesReader || process.exit(128 + constants.signals.SIGPIPE));
   process.on('uncaughtException', (error) => {
     printError(error, json);
     process.exit(BROKEN);
@@ -57,7 +58,7 @@ export async function execute(name: OperationName, input: Record<string, unknown
   };
   try {
     const output = await invoke(operation, input, context);
-    const text = json ? asJson(output) : render(name, output);
+    const text = json && output !== undefined ? asJson(output) : render(name, output);
     if (text) console.log(text);
     process.exitCode = operation.exitCode?.(output) ?? 0;
   } catch (error) {

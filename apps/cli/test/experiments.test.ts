@@ -1,6 +1,6 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { eventually, workspace } from './cli.js';
 import { CASE, experimentIn, git, installDependencies, REPAIRS, shop, writeShop } from './shop.js';
 
@@ -90,6 +90,26 @@ test('refuses an overlapping run, and a killed one leaves neither lock nor recor
   expect(await space.json(['experiment', 'status', id])).toMatchObject({ status: 'PREPARED', runs: 0 });
   space.release();
   expect(await run()).toMatchObject({ status: 'REPRODUCED', runs: 1 });
+});
+
+test('a stalled run cannot record its verdict once another has taken over, and can if none has', async () => {
+  const space = waitingShop();
+  const [overtaken, alone] = [await experimentIn(space), await experimentIn(space)];
+  const stalled = [];
+  for (const { approved } of [alone, overtaken]) {
+    const running = space.start([...approved, '--json']);
+    await eventually(() => expect(space.hasStarted()).toBe(true));
+    running.child.kill('SIGSTOP');
+    onTestFinished(() => void running.child.kill('SIGCONT'));
+    rmSync(join(space.temporary, '..', 'started'));
+    stalled.push(running);
+  }
+  space.release();
+  await eventually(async () => expect(await overtaken.run()).toMatchObject({ status: 'REPRODUCED', runs: 1 }));
+  for (const { child } of stalled) child.kill('SIGCONT');
+  const outputs = await Promise.all(stalled.map(async ({ ended }) => JSON.parse((await ended).stdout)));
+  expect(outputs).toMatchObject([{ runs: 1 }, { error: { code: 'superseded' } }]);
+  expect(await space.json(['experiment', 'status', overtaken.id])).toMatchObject({ status: 'REPRODUCED', runs: 1 });
 });
 
 test('an edit during a run gives STALE even when it is undone, and that run is no failure to build on', async () => {

@@ -102,7 +102,7 @@ export class Experiments {
   async run(typedId: string, gather: Gather): Promise<ExperimentState & { run: Assessed }> {
     const { id } = (await this.#ledger(typedId)).row;
     const { reviewSource } = await import('./source/review.js');
-    return withRunLock(this.history.home, id, async () => {
+    return withRunLock(this.history.home, id, async (fence) => {
       const ledger = await this.#ledger(id);
       const { frozen, row } = ledger;
       if (row.runs > 0) await ledger.trial(row.runs);
@@ -114,7 +114,9 @@ export class Experiments {
       ]);
       const evidence = await gather(parseCase(frozen.input, frozen));
       const source = { ...review, fingerprint: before, editedDuring: (await editsSince()).slice(0, MAX_NAMED_EDITS) };
-      await this.history.record(evidence, (transaction, stored) => ledger.append(transaction, stored, source));
+      await fence(() =>
+        this.history.record(evidence, (transaction, stored) => ledger.append(transaction, stored, source)),
+      );
       const grown = await this.#ledger(id);
       return { ...(await this.#state(grown)), run: await assess(grown, grown.row.runs) };
     });

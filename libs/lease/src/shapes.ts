@@ -61,7 +61,7 @@ export type TaskContext = v.InferOutput<typeof TaskContextSchema>;
 export const StatusSchema = v.object({
   role: v.string(),
   lease: v.nullable(v.object({ owner: v.string(), epoch: v.number(), active: v.boolean(), expiresInMs: v.number() })),
-  counts: v.record(v.picklist(['events', 'publications', 'pending', 'answers', 'refused']), v.number()),
+  counts: v.object(v.entriesFromList(['events', 'publications', 'pending', 'answers', 'refused'], v.number())),
   /** The oldest pending questions. */
   pending: v.array(EntrySchema),
   auditHead: v.string(),

@@ -2,6 +2,7 @@ import { OnceoverError, type RunResult } from '@onceover/contract';
 import type { Progress } from '@onceover/runner';
 import * as v from 'valibot';
 import type { TranscriptPage } from './transcripts/shapes.js';
+import type { LeaseEvent } from './lease/declarations.js';
 import type { Plan } from './plans/plan.js';
 import type { Tickets } from './plans/tickets.js';
 
@@ -9,6 +10,7 @@ export type Caller = 'person' | 'model' | 'page';
 
 export type OperationEvent =
   | Progress
+  | LeaseEvent
   | { event: 'result'; result: RunResult }
   | { event: 'transcript'; page: TranscriptPage }
   | { event: 'notice'; text: string }
@@ -44,6 +46,8 @@ export interface Operation<Input extends InputSchema = InputSchema, Output exten
   needsApproval: boolean;
   /** It goes on until the context's signal aborts, and then ends in good order. Its events are its output meanwhile. */
   runsUntilStopped?: boolean;
+  /** Its events are all that it is for, so it ends when nobody reads them. */
+  needsReader?: boolean;
   /** Loads the handler. Nothing heavy is imported until an operation is called. */
   load(): Promise<{ handle(input: v.InferOutput<Input>, context: Context): Promise<v.InferOutput<Output>> }>;
   exitCode?(output: v.InferOutput<Output>): number;

@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { EXPERIMENT_OPERATIONS } from './experiments/declarations.js';
 import { casePaths, EVERYONE } from './fields.js';
+import { LEASE_OPERATIONS } from './lease/declarations.js';
 import { operation } from './operation.js';
 import { RECORDER } from './recorder/operations.js';
 import { demo, list, report, run } from './runs/declarations.js';
@@ -58,6 +59,7 @@ export const OPERATIONS = {
   report,
   ...EXPERIMENT_OPERATIONS,
   ...RECORDER,
+  ...LEASE_OPERATIONS,
   schema,
   doctor,
   ...TRANSCRIPT_OPERATIONS,

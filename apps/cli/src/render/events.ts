@@ -1,4 +1,5 @@
 import type { OperationEvent, ScenarioResult } from '@onceover/operations';
+import { printLeaseEvent } from './lease.js';
 import { printRecorderEvent } from './recorder.js';
 import { renderRun, scenarioLine, scenarioTitle } from './run.js';
 import { dim, paint, plain, plural } from './style.js';
@@ -11,6 +12,7 @@ const learning = (waits: boolean): string =>
 
 function printLasting(event: OperationEvent): void {
   printRecorderEvent(event);
+  printLeaseEvent(event);
   if (event.event === 'result') console.log(`${renderRun(event.result)}\n`);
   if (event.event === 'transcript') console.log(`${renderPage(event.page)}\n`);
   if (event.event === 'notice') console.log(`${plain(event.text)}\n`);

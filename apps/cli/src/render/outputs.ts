@@ -1,19 +1,16 @@
 import type { OperationName, OutputOf } from '@onceover/operations';
 import { EXPERIMENT_RENDERERS } from './experiments.js';
+import { LEASE_RENDERERS } from './lease.js';
 import { RECORDER_RENDERERS } from './recorder.js';
 import { renderRun } from './run.js';
-import { badge, dim, indent, paint, plain, plural } from './style.js';
+import { badge, dim, mark, plain, plural, section } from './style.js';
 import { TRANSCRIPT_RENDERERS } from './transcript.js';
-
-const mark = (ok: boolean): string => (ok ? paint('green', 'ok ') : paint('red', 'bad'));
-
-const section = (title: string, lines: string[], empty: string): string =>
-  [paint('bold', title), ...indent(lines.length > 0 ? lines : [dim(empty)], 2)].join('\n');
 
 /** What is left to print when an operation ends. Each run was printed as it finished. */
 const RENDERERS: { [Name in OperationName]: (output: OutputOf<Name>) => string } = {
   ...TRANSCRIPT_RENDERERS,
   ...RECORDER_RENDERERS,
+  ...LEASE_RENDERERS,
   demo: ({ ok, runs }) =>
     ok
       ? `That took no assertions, only this case: ${plain(runs[0]!.file!)}\nCopy it beside your own app, and use "onceover run".`

@@ -24,3 +24,8 @@ export const indent = (lines: string[], depth: number): string[] =>
   lines.flatMap((line) => line.split('\n')).map((line) => line && ' '.repeat(depth) + line);
 
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+export const mark = (ok: boolean): string => (ok ? paint('green', 'ok ') : paint('red', 'bad'));
+
+export const section = (title: string, lines: string[], empty: string): string =>
+  [paint('bold', title), ...indent(lines.length > 0 ? lines : [dim(empty)], 2)].join('\n');

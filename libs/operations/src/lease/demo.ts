@@ -1,0 +1,30 @@
+import { writeFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { messageOf, OnceoverError } from '@onceover/contract';
+import { Scratch } from '@onceover/runner';
+import type { Context } from '../operation.js';
+import type { InputOf, Proof, Round } from './declarations.js';
+import { playRound } from './demo-round.js';
+
+const SCOPE = 'Three processes on one machine and one SQLite file, at the default TTL. The pause falls between writes.';
+
+export async function handle({ rounds: wanted, evidence }: InputOf<'demo'>, context: Context): Promise<Proof> {
+  const scratch = new Scratch();
+  const rounds: Round[] = [];
+  try {
+    while (rounds.length < wanted && rounds.every(({ passed }) => passed)) {
+      const round = rounds.length + 1;
+      rounds.push(
+        await playRound(scratch, round, ({ text, ok }) => context.emit({ event: 'lease_step', round, text, ok })),
+      );
+    }
+  } finally {
+    scratch.close();
+  }
+  const proof: Proof = { version: 1, ok: rounds.every(({ passed }) => passed), scope: SCOPE, rounds };
+  if (evidence !== undefined)
+    await writeFile(resolve(context.cwd, evidence), `${JSON.stringify(proof, null, 2)}\n`).catch((error: unknown) => {
+      throw new OnceoverError('unwritable', `Cannot write the evidence (${messageOf(error)}). Choose another path.`);
+    });
+  return proof;
+}

@@ -1,0 +1,56 @@
+import { userInfo } from 'node:os';
+import type { Outcome, Receipt, ReportReceipt, Status, TaskContext } from '@onceover/lease';
+import type { Context } from '../operation.js';
+import type { Audit, InputOf } from './declarations.js';
+import { withRole } from './with-role.js';
+
+const milliseconds = (seconds: number): number => Math.round(seconds * 1000);
+
+function userName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container may run under an id that has no account.
+    return `uid ${process.getuid?.()}`;
+  }
+}
+
+export const run = ({ name, ttl, ...place }: InputOf<'run'>, shell: Context): Promise<undefined> =>
+  withRole(place, shell, async (role) => {
+    await role.speak({ name, ttlMs: milliseconds(ttl), signal: shell.signal, onEvent: shell.emit });
+    return undefined;
+  });
+
+export const report = ({ db, role, option, ...input }: InputOf<'report'>, shell: Context): Promise<ReportReceipt> =>
+  withRole({ db, role }, shell, (opened) => opened.report({ ...input, options: option }));
+
+export const answer = ({ db, role, operator, ...input }: InputOf<'answer'>, shell: Context): Promise<Receipt> =>
+  withRole({ db, role }, shell, (opened) => opened.answer({ ...input, operator: operator ?? userName() }));
+
+export const withdraw = ({ db, role, ...input }: InputOf<'withdraw'>, shell: Context): Promise<Receipt> =>
+  withRole({ db, role }, shell, (opened) => opened.withdraw(input));
+
+export const wait = ({ question, source, timeout, ...place }: InputOf<'wait'>, shell: Context): Promise<Outcome> =>
+  withRole(place, shell, (role) =>
+    role.waitForAnswer({ question, source }, { timeoutMs: milliseconds(timeout), signal: shell.signal }),
+  );
+
+export const status = (place: InputOf<'status'>, shell: Context): Promise<Status> =>
+  withRole(place, shell, (role) => role.status());
+
+export const context = ({ task, limit, ...place }: InputOf<'context'>, shell: Context): Promise<TaskContext> =>
+  withRole(place, shell, (role) => role.context({ task, limit }));
+
+export const watch = ({ db, role, ...input }: InputOf<'watch'>, shell: Context): Promise<undefined> =>
+  withRole({ db, role }, shell, async (opened) => {
+    const onError = ({ message }: Error): void => shell.emit({ event: 'error', message });
+    for await (const publication of opened.watch({ ...input, signal: shell.signal, onError }))
+      shell.emit({ event: 'publication', ...publication });
+    return undefined;
+  });
+
+export const audit = ({ after, limit, ...place }: InputOf<'audit'>, shell: Context): Promise<Audit> =>
+  withRole(place, shell, async (role) => ({
+    entries: await role.audit({ after, limit }),
+    tamperedAt: (await role.findTampering()) ?? null,
+  }));

@@ -1,0 +1,28 @@
+import { join, resolve } from 'node:path';
+import { OnceoverError } from '@onceover/contract';
+import { LeaseError, openCoordinator, type Coordinator, type Role } from '@onceover/lease';
+import { homeFolder } from '../home.js';
+import type { Context } from '../operation.js';
+
+function locate(db: string | undefined, { caller, cwd }: Context): string {
+  if (db !== undefined && caller !== 'person')
+    throw new OnceoverError('forbidden', `A ${caller} may not choose the database. Leave out "db".`);
+  const named = db ?? (process.env.ONCEOVER_LEASE_DB || join(homeFolder(), 'lease.db'));
+  return named.includes('://') ? named : resolve(cwd, named);
+}
+
+export async function withRole<Result>(
+  { db, role }: { db?: string; role: string },
+  context: Context,
+  work: (role: Role) => Promise<Result>,
+): Promise<Result> {
+  let coordinator: Coordinator | undefined;
+  try {
+    coordinator = await openCoordinator(locate(db, context));
+    return await work(coordinator.role(role));
+  } catch (error) {
+    throw error instanceof LeaseError ? new OnceoverError(error.code, error.message) : error;
+  } finally {
+    await coordinator?.close();
+  }
+}
