@@ -68,6 +68,10 @@ const [largeBrowser, largeHttp, hugeBrowser] = [
   writeCase('checkout-api', 1e5),
   writeCase('checkout', 1e6),
 ];
+const tenWrites = join(folder, 'cases', 'ten-writes.yaml');
+const repeated = (step: string): string =>
+  Array.from({ length: 10 }, (_, n) => step.replace('{intent}', `{intent}-${n}`)).join('');
+writeFileSync(tenWrites, readFileSync(http, 'utf8').replace(/ {2}- request.*\n/, repeated));
 const watcher = spawn(process.execPath, [CLI, 'run', browser, '--json', '--watch', ...THREE]);
 const [results, notices] = [watcher.stdout, watcher.stderr].map((input) => createInterface({ input }));
 
@@ -89,6 +93,9 @@ try {
     'cold run': run(browser),
     'rerun under --watch': rerun,
     'HTTP journey': run(http),
+    'all nine faults': run(browser, []),
+    'HTTP, nine faults, 1 write': run(http, []),
+    'HTTP, nine faults, 10 writes': run(tenWrites, []),
     'browser, 100,000 rows': run(largeBrowser),
     'HTTP, 100,000 rows': run(largeHttp),
     'browser, 1,000,000 rows': run(hugeBrowser),

@@ -8,6 +8,7 @@ import { render } from './render/outputs.js';
 import { plain } from './render/style.js';
 
 const BROKEN = 2;
+const WIND_DOWN_MS = 3000;
 const examples = fileURLToPath(new URL('../../examples/cases', import.meta.url));
 
 /** JSON leaves some control characters raw, and `plain` writes them as JSON's own escapes. */
@@ -33,11 +34,15 @@ function printError(error: unknown, json: boolean): void {
 export async function execute(name: OperationName, input: Record<string, unknown>, json: boolean): Promise<void> {
   const operation: Operation = OPERATIONS[name];
   const stopping = new AbortController();
-  // Exiting runs the runner's clean-up, which a signal's default action would skip.
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const)
     process.on(signal, () => {
-      if (operation.runsUntilStopped && !stopping.signal.aborted) stopping.abort();
-      else process.exit(128 + constants.signals[signal]);
+      // Exiting ends every process and folder. Scratch databases need a moment more, which a second signal cuts short.
+      const code = 128 + constants.signals[signal];
+      if (stopping.signal.aborted) process.exit(code);
+      stopping.abort();
+      if (operation.runsUntilStopped) return;
+      process.exitCode = code;
+      setTimeout(() => process.exit(), WIND_DOWN_MS);
     });
   const outlivesReader = operation.runsUntilStopped && !operation.needsReader;
   process.stdout.on('error', () => outlivesReader || process.exit(128 + constants.signals.SIGPIPE));
@@ -60,10 +65,10 @@ export async function execute(name: OperationName, input: Record<string, unknown
     const output = await invoke(operation, input, context);
     const text = json && output !== undefined ? asJson(output) : render(name, output);
     if (text) console.log(text);
-    process.exitCode = operation.exitCode?.(output) ?? 0;
+    process.exitCode ??= operation.exitCode?.(output) ?? 0;
   } catch (error) {
-    printError(error, json);
-    process.exitCode = BROKEN;
+    if (process.exitCode === undefined) printError(error, json);
+    process.exitCode ??= BROKEN;
   }
   process.stdout.write('', () => process.exit());
 }

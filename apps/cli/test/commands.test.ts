@@ -8,7 +8,9 @@ it('fails a broken app, and then lists and reports the run', async () => {
   const { run, json, cwd, home } = workspace();
   const ran = await run(['run', example('checkout-api-broken'), ...FAULTS]);
   expect(ran.code).toBe(1);
-  expect(ran.stdout).toMatch(/PASS +before_delivery[^]*FAIL +after_commit[^]*wallet\.cents[^]*Repair:/);
+  expect(ran.stdout).toMatch(
+    /PASS +before_delivery[^]*FAIL +after_commit[^]*wallet\.cents[^]*Repair \(key not honoured\):[^]*Rerun: onceover run/,
+  );
   expect(ran.stderr).toMatch(/after_commit on POST \/orders: FAIL/);
 
   const [, id] = /onceover report (\w+)/.exec(ran.stdout);

@@ -29,10 +29,10 @@ export class RunHistory {
     const folder = join(this.home, 'screenshots', evidence.id);
     if (evidence.scenarios.some(({ screenshots }) => screenshots.length > 0))
       await mkdir(folder, { recursive: true, mode: 0o700 });
-    const scenarios = evidence.scenarios.map(async (scenario) => {
+    const scenarios = evidence.scenarios.map(async (scenario, place) => {
       const screenshots = scenario.screenshots.map(async ({ name, data = '' }, index) => {
         const slug = name.replace(/[^\w-]+/g, '-').slice(0, 40);
-        const file = join(folder, `${scenario.write.index + 1}-${scenario.fault}-${index + 1}-${slug}.jpg`);
+        const file = join(folder, `${place + 1}-${scenario.fault}-${index + 1}-${slug}.jpg`);
         await writeFile(file, data, { encoding: 'base64', mode: 0o600 });
         return { name, file };
       });

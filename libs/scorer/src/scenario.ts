@@ -14,9 +14,8 @@ import { diagnose } from './diagnose.js';
 import { checkExpectations, dirtyScope } from './expectations.js';
 import type { Profile } from './learn/profile.js';
 import { attemptsAt, isAccepted, labelOf } from './learn/writes.js';
-import { combine, observed, type Assessment, type Observation } from './observation.js';
-import { compareState } from './state/compare.js';
-import { compareSinceCommit } from './state/since-commit.js';
+import { combine, observed, type Assessment } from './observation.js';
+import { assessState } from './state/assess.js';
 import { excerpt } from './words.js';
 
 export const NEEDS_FRESH_DATA =
@@ -64,38 +63,10 @@ function whyInvalid(rules: Rules, profile: Profile, scenario: Played, siblings: 
   return recovery?.impossible;
 }
 
-function assessState(profile: Profile, { write, pass, fired }: Played): Assessment {
-  // After a restart, a part that was missing at the commit may have been on its way, and died with the app.
-  const isSettled =
-    fired.committed && profile.lagMs === 0 && !fired.afterRestart && write.index === profile.savingWrites.at(-1)?.index;
-  if (isSettled) return compareSinceCommit(profile, fired.after, pass.delta);
-  const state = compareState(profile, pass.delta);
-  // Where the fault left the app's work whole, a value that the user did not send can differ only by chance.
-  const seen = fired.committed ? profile.read(fired.after) : undefined;
-  const reached = attemptsAt(write, pass).filter(({ fate }) => fate !== 'dropped');
-  const isByChance = ({ kind, table = '', expected = [], found: [row] = [] }: Observation): boolean => {
-    const keepsInput = Object.entries(expected[0] ?? {}).every(
-      ([column, cell]) => typeof cell !== 'string' || !profile.isInput(cell) || row?.[column] === cell,
-    );
-    const wasSo = seen?.get(table)?.added.some((entry) => JSON.stringify(entry.row) === JSON.stringify(row));
-    const ranOnce =
-      reached.length === 1 &&
-      pass.exchanges[fired.exchange]!.fate === 'dropped' &&
-      !pass.exchanges[fired.exchange]!.reply;
-    const isNewRow = profile.effect.rows.some((rows) => rows.table === table && rows.expected.length > 0);
-    return kind === 'altered' && isNewRow && keepsInput && Boolean(wasSo || ranOnce);
-  };
-  const notes = state.observations.filter(isByChance).map(({ message }) => message);
-  return {
-    observations: state.observations.filter((observation) => !isByChance(observation)),
-    notes: [...state.notes, ...notes],
-  };
-}
-
 function assess(rules: Rules, profile: Profile, scenario: Played): Assessment {
   const { fault, recovery, write, pass, fired } = scenario;
   if (fault === 'key_reuse' || fault === 'edit_before_retry') return checkEdit(profile, scenario, pass);
-  const state = assessState(profile, scenario);
+  const state = assessState(profile, write, pass, fired);
   const first = pass.exchanges[fired.exchange]!;
   const unsaved = state.observations.find(({ kind }) => kind !== 'repeated');
   const wasNotAnswered = first.fate === 'dropped' || (first.fate === 'lost' && !first.reply);

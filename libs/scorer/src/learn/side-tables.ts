@@ -4,6 +4,7 @@ import { tableOf, type Changes, type Entry, type Value } from '../state/values.j
 import { bodyFields } from './payload.js';
 
 const SESSION_TABLE = /session|login|sign_?in/i;
+const SIGN_IN_PATH = /\/(log|sign)[-_]?in(\.\w+|\/)?$/i;
 const MASK = /\[secret:\w+\]/g;
 
 export const textsOf = (entry: Entry): string[] =>
@@ -24,7 +25,7 @@ const credentialsIn = ({ headers }: Exchange): string[] => headers.flatMap(([, v
 
 /** Tables that gained a row when a write gave the client something to sign its later requests with. */
 function signInTables(
-  { checkpoints, exchanges }: Pass,
+  { checkpoints, exchanges, delta }: Pass,
   read: (delta: Delta) => Changes,
   isInput: (value: Value) => boolean,
 ): string[] {
@@ -40,7 +41,9 @@ function signInTables(
       const isSession = SESSION_TABLE.test(table)
         ? signsIn || isCredential
         : isCredential && (/token|auth/i.test(table) || !rows.flat().some(isInput));
-      return rows.length > 0 && isSession ? [table] : [];
+      const isOnlyBySignIn =
+        SIGN_IN_PATH.test(pathOf(write.url)) && added.length === tableOf(read(delta), table).added.length;
+      return rows.length > 0 && (isSession || isOnlyBySignIn) ? [table] : [];
     });
   });
 }

@@ -11,8 +11,11 @@ export const isCounter = (column: string): boolean => speaksOfAttempts(column) |
 export const isReceiptTable = (table: string): boolean =>
   /idem(pot|$)|receipt|dedup|processed|audit|attempt|(^|[_:])logs?$/i.test(table);
 
+const STATE_STAMP = /(?<!updat|modifi|access|us|touch)ed(_?at|_?on|_?date|_?time)?$|paid|sent|done/i;
+
+/** The present time in a column that is not named for a state, as `deleted_at` and `paid_on` are. */
 export const isLastSeenStamp = ({ column, to }: { column: string; to: unknown }): boolean =>
-  to === '<now>' && /seen|activ(e|ity)|ping|beat|last|access/i.test(column);
+  to === '<now>' && !STATE_STAMP.test(column);
 
 /** A table that by its name has a row for each request, or counts them. */
 export const isTrafficTable = (table: string): boolean =>

@@ -4,7 +4,6 @@ import type { Profile } from '../learn/profile.js';
 import { combine, NOTHING, observed, type Assessment } from '../observation.js';
 import { excerpt } from '../words.js';
 import { isCounter } from './bookkeeping.js';
-import { compareState } from './compare.js';
 import { stepOf, tableOf, type Edit } from './values.js';
 
 /** A debit or an appended text. A value that merely rises could be a clock. */
@@ -16,7 +15,7 @@ function accumulates(edit: Pick<Edit, 'from' | 'to' | 'column'>): boolean {
 }
 
 /** A change whose size differs from run to run can still be seen to happen again. */
-function checkMovedAgain(
+function movedAgain(
   profile: Profile,
   { table, column, by, expected }: EditsEffect,
   committed: Delta,
@@ -33,22 +32,5 @@ function checkMovedAgain(
   return observed({ kind: 'repeated', message, table, expected: [first.after.row], found: [last.after.row] });
 }
 
-/**
- * Judges the final state in the light of the state when the journey's last write had committed. Up to that moment
- * nothing had gone wrong, so what differed from the clean runs by then is the app's own randomness.
- */
-export function compareSinceCommit(profile: Profile, committed: Delta, final: Delta): Assessment {
-  const state = compareState(profile, final);
-  const inherent = new Set(compareState(profile, committed).observations.map(({ message }) => message));
-  const isInherent = ({ message }: { message: string }): boolean => inherent.has(message);
-  return combine([
-    {
-      observations: state.observations.filter((observation) => !isInherent(observation)),
-      notes: [
-        ...state.notes,
-        ...state.observations.filter(isInherent).map(({ message }) => `${message} It was so before the fault.`),
-      ],
-    },
-    ...profile.effect.edits.map((effect) => checkMovedAgain(profile, effect, committed, final)),
-  ]);
-}
+export const checkMovedAgain = (profile: Profile, committed: Delta, final: Delta): Assessment =>
+  combine(profile.effect.edits.map((effect) => movedAgain(profile, effect, committed, final)));
