@@ -1,3 +1,5 @@
+import { execFileSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
 import { defineConfig } from 'tsup';
 
 /** One bundle, split so that a command loads only its own code. The libraries are inlined from source. */
@@ -15,6 +17,9 @@ export default defineConfig({
   silent: true,
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
+  },
+  async onSuccess() {
+    writeFileSync('dist/help.txt', execFileSync(process.execPath, ['dist/main.js', '--help']));
   },
   esbuildOptions(options) {
     options.conditions = ['@onceover/source'];
