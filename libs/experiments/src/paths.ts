@@ -23,9 +23,11 @@ export function projectFolder(path: string): string {
   throw new OnceoverError('no_folder', `${path} is not a folder. Name the one that holds the app's source.`);
 }
 
+export const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
 /** Rewrites each mention of a folder, alone or at the start of a path. */
 export function replaceFolder<Value>(value: Value, folder: string, replacement: string): Value {
-  const mention = new RegExp(`(?<![\\w}.-])${folder.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}(?![\\w.-])`, 'g');
+  const mention = new RegExp(`(?<![\\w}.-])${literally(folder)}(?![\\w.-])`, 'g');
   return mapStrings(value, (text) => text.replace(mention, () => replacement));
 }
 
