@@ -1,12 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished, vi } from 'vitest';
 
-const BIN = fileURLToPath(new URL('../bin/onceover.js', import.meta.url));
+export const BIN = fileURLToPath(new URL('../bin/onceover.js', import.meta.url));
 const EXAMPLES = fileURLToPath(new URL('../../examples/', import.meta.url));
 
 export const FAULTS = ['--faults', 'before_delivery,after_commit,restart_after_commit'];
@@ -17,6 +18,14 @@ export const exampleText = (name) =>
     JSON.stringify(['node', join(EXAMPLES, path)]),
   );
 export const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 25 });
+
+export async function freePort() {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address();
+  await new Promise((resolve) => server.close(resolve));
+  return String(port);
+}
 
 /** A project folder, a home and a temporary folder for one test, and the built CLI within them. */
 export function workspace() {

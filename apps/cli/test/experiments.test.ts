@@ -1,7 +1,9 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { eventually, workspace } from './cli.js';
+import { BIN, eventually, freePort, workspace } from './cli.js';
 import { CASE, experimentIn, git, installDependencies, REPAIRS, shop, writeShop } from './shop.js';
 
 test(
@@ -79,6 +81,26 @@ test('runs nothing without approval, and says how to approve', async () => {
   expect(await status()).toBe('PREPARED');
 });
 
+test.each([
+  ['y', 'REPRODUCED'],
+  ['', 'PREPARED'],
+])('asks at a terminal, where the answer "%s" leaves it %s', async (answer, outcome) => {
+  const space = shop();
+  const { id, status } = await experimentIn(space);
+  // Node cannot open a terminal, so its pipes are made to say that they are one.
+  const asTerminal = 'data:text/javascript,process.stdin.isTTY = process.stderr.isTTY = true';
+  const child = spawn(process.execPath, ['--import', asTerminal, BIN, 'experiment', 'run', id], {
+    env: { ...process.env, ONCEOVER_HOME: space.home },
+  });
+  onTestFinished(() => void child.kill());
+  let screen = '';
+  child.stderr.on('data', (text) => (screen += text));
+  await eventually(() => expect(screen).toMatch(/node dist\/checkout\.js[^]*\[y\/N\]/));
+  child.stdin.write(`${answer}\r`);
+  await once(child, 'exit');
+  expect(await status()).toBe(outcome);
+});
+
 test('refuses an overlapping run, and a killed one leaves neither lock nor record', async () => {
   const space = waitingShop();
   const { id, approved, run } = await experimentIn(space);
@@ -152,6 +174,21 @@ test('compares revisions and folders, and leaves the repository as it was', asyn
   expect((await compare('--broken', 'http://127.0.0.1:1')).error.message).toContain('{data}');
   expect(snapshot()).toEqual(before);
   expect(readdirSync(space.temporary)).toEqual([]);
+});
+
+test('compares two running apps', async () => {
+  const space = shop(CASE.replace("sqlite: '{data}/shop.db'", "sqlite: 'shop-{port}.db'"));
+  const urls = [];
+  for (const VARIANT of ['broken', 'repaired']) {
+    const PORT = await freePort();
+    const env = { VARIANT, PORT, DB: `shop-${PORT}.db` };
+    const app = spawn(process.execPath, ['dist/checkout.js'], { cwd: space.cwd, env });
+    onTestFinished(() => void app.kill());
+    urls.push(`http://127.0.0.1:${PORT}`);
+    await eventually(() => fetch(urls.at(-1)));
+  }
+  const targets = ['--broken', urls[0], '--repaired', urls[1]];
+  expect(await space.json(['compare', 'case.yaml', ...targets])).toMatchObject({ code: 0, status: 'VERIFIED' });
 });
 
 test('names the cause of bad input', async () => {

@@ -12,7 +12,9 @@ const [goto, lost, reload, restart] = ['goto', 'wait_for_fault', 'reload', 'rest
 const state = { mode: 'sqlite', db: '{DATA_DIR}/shop.db', expect: 1 };
 const theirs = {
   id: 'shop',
-  app: { start: { command: '{PYTHON} app.py --port {PORT}', python: '/opt/py', cwd: '{APP_DIR}', env: { H: '{HOME}' } } },
+  app: {
+    start: { command: '{PYTHON} app.py --port {PORT}', python: '/opt/py', cwd: '{APP_DIR}', env: { H: '{HOME}' } },
+  },
   journey: [goto, click('#buy'), lost, click('#buy'), see('Done')],
   fault: { route: '**/order', mode: 'suppress_after_upstream' },
   state,
@@ -28,10 +30,30 @@ const load = (change) => loadCase(saved({ ...theirs, ...change }));
 const told = (steps = []) => steps.map(describeStep).join(', ').replaceAll('"', '');
 
 test.each([
-  [[goto, click('#in'), goto, fill, click('#buy'), lost, reload, see('Done')], 'goto /, click #in', 'goto /, fill #note, click #buy, see Done', 'reload'],
-  [[goto, click('#new'), see('Form'), fill, click('#buy'), lost, click('#ok'), click('#buy')], 'goto /, click #new, see Form', 'fill #note, click #buy', 'click #ok, click #buy'],
-  [[goto, click('#buy'), see('Failed'), click('#retry'), see('Done')], '', 'goto /, click #buy, see Done', 'see Failed, click #retry'],
-  [[goto, click('#buy'), lost, click('#retry'), see('Done'), click('#list')], '', 'goto /, click #buy, see Done, click #list', 'click #retry'],
+  [
+    [goto, click('#in'), goto, fill, click('#buy'), lost, reload, see('Done')],
+    'goto /, click #in',
+    'goto /, fill #note, click #buy, see Done',
+    'reload',
+  ],
+  [
+    [goto, click('#new'), see('Form'), fill, click('#buy'), lost, click('#ok'), click('#buy')],
+    'goto /, click #new, see Form',
+    'fill #note, click #buy',
+    'click #ok, click #buy',
+  ],
+  [
+    [goto, click('#buy'), see('Failed'), click('#retry'), see('Done')],
+    '',
+    'goto /, click #buy, see Done',
+    'see Failed, click #retry',
+  ],
+  [
+    [goto, click('#buy'), lost, click('#retry'), see('Done'), click('#list')],
+    '',
+    'goto /, click #buy, see Done, click #list',
+    'click #retry',
+  ],
   [[goto, click('#buy'), lost, see('Checking'), see('Done')], '', 'goto /, click #buy, see Done', ''],
 ])('parts a scripted journey into sign-in, happy path and retry: %#', async (journey, ...parts) => {
   const ours = await load({ journey });
@@ -41,11 +63,18 @@ test.each([
 test('translates the launch and the faults', async () => {
   expect(await load({})).toMatchObject({
     name: 'shop',
-    app: { start: ['/opt/py', 'app.py', '--port', '{port}'], cwd: '.', env: { H: '{data}/home' }, ready_timeout: 30_000 },
+    app: {
+      start: ['/opt/py', 'app.py', '--port', '{port}'],
+      cwd: '.',
+      env: { H: '{data}/home' },
+      ready_timeout: 30_000,
+    },
     state: [{ sqlite: '{data}/shop.db' }],
     faults: ['after_commit'],
   });
-  expect((await load({ journey: [goto, click('#a'), lost, restart, reload] })).faults).toEqual(['restart_after_commit']);
+  expect((await load({ journey: [goto, click('#a'), lost, restart, reload] })).faults).toEqual([
+    'restart_after_commit',
+  ]);
   expect((await load({ fault: { route: '**', mode: 'prevent_before_delivery' } })).faults).toEqual(['before_delivery']);
   expect((await load({ fault: undefined })).faults).toEqual([]);
 });
@@ -97,7 +126,10 @@ test('checks a bundle as Python spelled it', async () => {
   const text = `{"format":"crashlab-regression.v1","intent":"Once","behavior":${behavior.replace('\\u00e9', 'é')},"launch":${launch},
     "behavior_sha256":"${sha(behavior)}","launch_sha256":"${sha(launch)}"}`;
   const bundle = await readCrashLabBundle(text, 'bundle.json');
-  expect(bundle.bind('/shop', process.execPath).input).toMatchObject({ app: { start: [process.execPath] }, state: [{ sqlite: 'a.db' }] });
+  expect(bundle.bind('/shop', process.execPath).input).toMatchObject({
+    app: { start: [process.execPath] },
+    state: [{ sqlite: 'a.db' }],
+  });
   expect(() => bundle.bind('/shop', 'python')).toThrow('whole path');
   await expect(readCrashLabBundle(text.replace('5.0', '5'), 'bundle.json')).rejects.toThrow('behavior: was edited');
   expect((await loadCase(saved(text))).setup_required).toContain('experiment import');

@@ -5,7 +5,12 @@ import { expect, test } from 'vitest';
 import { fromBundle, toBundle } from '../src/index.js';
 import { folder } from './repository.js';
 
-const plain = { name: 'shop', app: { start: 'ruby app.rb' }, state: { sqlite: 'shop.db' }, journey: [{ click: '#buy' }] };
+const plain = {
+  name: 'shop',
+  app: { start: 'ruby app.rb' },
+  state: { sqlite: 'shop.db' },
+  journey: [{ click: '#buy' }],
+};
 const bundleOf = (input, project) => toBundle({ input, project, folder: join(project, 'web'), intent: 'Once' });
 
 function saved(text) {
@@ -50,7 +55,15 @@ test('leaves secrets and local paths behind, and takes them again as bindings', 
   const bundle = bundleOf(input, project);
   const text = JSON.stringify(bundle);
   expect(text).not.toMatch(new RegExp(`sesame|8271|${project}|${tools}`));
-  for (const kept of ['/api/v1', '/usr/bin', 'Bearer {token}', '{env.KEY}', 'input[name=password]', '"token":"token"', 'n={intent}'])
+  for (const kept of [
+    '/api/v1',
+    '/usr/bin',
+    'Bearer {token}',
+    '{env.KEY}',
+    'input[name=password]',
+    '"token":"token"',
+    'n={intent}',
+  ])
     expect(text).toContain(kept);
 
   const file = saved(bundle);

@@ -70,7 +70,11 @@ test('evidence is stale after an edit, and fits again when that is undone', asyn
 test.each([
   ['an emptied column', (text) => text.replaceAll('"item":"tea"', '"item":""'), 'FAIL'],
   ['a dropped column', (text) => text.replaceAll('"item":"tea",', ''), 'FAIL'],
-  ['a smaller debit', (text) => text.replaceAll('"cents":9500', '"cents":9900').replaceAll('"cents":9000', '"cents":9800'), 'FAIL'],
+  [
+    'a smaller debit',
+    (text) => text.replaceAll('"cents":9500', '"cents":9900').replaceAll('"cents":9000', '"cents":9800'),
+    'FAIL',
+  ],
   ['a new column', (text) => text.replaceAll('"item":"tea"', '"item":"tea","channel":"web"'), 'VERIFIED'],
 ])('holds a repair with %s to what the failing app saved', async (_, edit, status) => {
   const { run, write, history } = await prepared();
@@ -155,7 +159,8 @@ test('records a bounded diff with no secret in it', async () => {
 
 test('names a watched experiment for its own paths, until it is VERIFIED', async () => {
   const { experiments, id, write, at } = await verified();
-  const named = async (path) => (await experiments.list({ limit: 5, watched: true, touching: [path] })).map((e) => e.id);
+  const named = async (path) =>
+    (await experiments.list({ limit: 5, watched: true, touching: [path] })).map((e) => e.id);
   await experiments.watch(id, true);
   expect(await named(at('server.js'))).toEqual([]);
   write('server.js', 'later');

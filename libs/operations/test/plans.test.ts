@@ -13,7 +13,11 @@ const input = {
   journey: [{ request: { path: 'http://127.0.0.1:9/orders', json: {} } }],
 };
 const plan = planFor('run it', { input, folder: '/shop' });
-const outcome = (given, context) => requireApproval(plan, given, context).then(() => 'runs', ({ code }) => code);
+const outcome = (given, context) =>
+  requireApproval(plan, given, context).then(
+    () => 'runs',
+    ({ code }) => code,
+  );
 
 test('a plan shows every command and target, names variables, and hides their values', () => {
   const text = describePlan(plan);
@@ -61,7 +65,14 @@ test("an app's text stays text in a report", async () => {
     { kind: 'heading', text },
     { kind: 'table', head: ['A'], rows: [[text]] },
     facts,
-    { kind: 'details', title: text, blocks: [{ kind: 'diff', text }, { kind: 'image', name: text, file: '/gone.jpg' }] },
+    {
+      kind: 'details',
+      title: text,
+      blocks: [
+        { kind: 'diff', text },
+        { kind: 'image', name: text, file: '/gone.jpg' },
+      ],
+    },
   ];
   expect(await toHtml(blocks)).not.toMatch(/<script|"big"/);
   expect(toMarkdown(blocks)).not.toMatch(/[^\\]<script|> \||\[a\]|@team|https:\/\/|\n# /);

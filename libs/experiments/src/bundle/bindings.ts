@@ -20,4 +20,3 @@ export class Bindings {
     return placeholder(this.#names.get(value)!);
   }
 }
-

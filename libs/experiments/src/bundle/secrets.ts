@@ -55,7 +55,8 @@ export function withoutSecrets(input: CaseInput, bindings: Bindings): CaseInput 
     const rest = sought
       .filter(([secret]) => !isSecretName(secret))
       .reduce((result, [secret, name]) => result.replaceAll(secret, bind(secret, name)), text);
-    return splitAtSecrets(rest).map((part, index) => (index % 2 ? bind(part, `${key} secret`) : part)).join('');
+    return splitAtSecrets(rest)
+      .map((part, index) => (index % 2 ? bind(part, `${key} secret`) : part))
+      .join('');
   });
 }
-

@@ -164,7 +164,13 @@ const importBundle = operation({
   input: v.strictObject({
     bundle: text('the bundle file'),
     project: v.optional(text('the checkout to test (default: this folder)')),
-    bind: v.optional(v.pipe(v.array(v.string()), v.description('local values, as NAME=VALUE'))),
+    bind: v.optional(
+      v.pipe(
+        v.array(v.string()),
+        v.description('a local value, as NAME=VALUE; may be repeated'),
+        v.metadata({ unsplit: true }),
+      ),
+    ),
     bindings: v.optional(text('a JSON file of local values')),
   }),
   output: Prepared,

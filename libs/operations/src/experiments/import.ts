@@ -8,7 +8,7 @@ import { prepare } from './prepare.js';
 function toPair(typed: string): [string, string] {
   const [, name, value] = /^(\w+)=(.*)$/s.exec(typed) ?? [];
   if (name) return [name, value!];
-  throw new OnceoverError('bad_binding', 'Write each binding as NAME=VALUE. Put one that holds a comma in --bindings.');
+  throw new OnceoverError('bad_binding', 'Write each binding as NAME=VALUE.');
 }
 
 export async function handle(
