@@ -32,6 +32,7 @@ test('a question goes from a report to a watcher, and its answer back to the ask
     expect(lines(watcher.output)).toMatchObject([{ seq: 1, id: 'q', options: ['yes, now', 'no'] }]),
   );
   expect(await json(['lease', 'status'])).toMatchObject({ lease: { epoch: 1, active: true }, pending: [{ id: 'q' }] });
+  expect(await json(['lease', 'handover', 'A'])).toMatchObject({ code: 0, epoch: 1 });
   expect(await json(['lease', 'wait', 'q', '--timeout', '0'])).toEqual({ code: 1, state: 'pending' });
 
   const waiting = run(['lease', 'wait', 'q']);

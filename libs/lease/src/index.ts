@@ -3,7 +3,7 @@ export type { AnswerInput, ContextInput, PageInput, QuestionRef, ReportInput, Wi
 export { LeaseError } from './lease-error.js';
 export type { Hold } from './leases/hold.js';
 export type { SpeakOptions } from './leases/speaker.js';
-export { isPostgresUrl, openCoordinator, type Coordinator, type CoordinatorOptions } from './open-coordinator.js';
+export { openCoordinator, type Coordinator, type CoordinatorOptions } from './open-coordinator.js';
 export type { WaitOptions, WatchOptions } from './record/follow.js';
 export type { Published } from './record/publish.js';
 export type { Role } from './role.js';

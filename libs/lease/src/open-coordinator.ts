@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import type { Backend, Moment } from './backend.js';
 import { accept, Name } from './inputs.js';
 import { LeaseError } from './lease-error.js';
@@ -8,6 +9,8 @@ import { RoleStore } from './scope.js';
 export interface CoordinatorOptions {
   /** Values to mask in the record, besides those that look like secrets. */
   secrets?: string[];
+  /** Where a relative path starts. */
+  cwd?: string;
   /** SQLite: replaces the machine's clock. */
   clock?(): Moment;
   /** PostgreSQL: how long a process may sit inside a transaction before the server ends it. Default 2000. */
@@ -21,13 +24,15 @@ export interface Coordinator {
   close(): Promise<void>;
 }
 
-export const isPostgresUrl = (location: string): boolean => /^postgres(ql)?:\/\//i.test(location);
+const POSTGRES_URL = /^postgres(ql)?:\/\//i;
+/** Taken for a file, a mistyped URL or a `host=…` string would give each machine a speaker of its own. */
+const NOT_A_PATH = /^\s*([\w+]*[:=]|$)/;
 
 async function openBackend(location: string, options: CoordinatorOptions): Promise<Backend> {
-  if (isPostgresUrl(location)) return (await import('./postgres/backend.js')).openPostgres(location, options);
-  if (/^[a-z][a-z\d+]*:\/\/|^:memory:$|^\s*$/i.test(location))
+  if (POSTGRES_URL.test(location)) return (await import('./postgres/backend.js')).openPostgres(location, options);
+  if (NOT_A_PATH.test(location))
     throw new LeaseError('bad_input', 'The lease database must be the path of a file, or a postgres:// URL.');
-  return (await import('./sqlite/backend.js')).openSqlite(location, options);
+  return (await import('./sqlite/backend.js')).openSqlite(resolve(options.cwd ?? '.', location), options);
 }
 
 /** `location` is the path of a SQLite file or a `postgres://` URL. The tables are made on first use. */

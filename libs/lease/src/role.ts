@@ -5,6 +5,7 @@ import { accept, AnswerInput, ContextInput, PageInput, QuestionRef, ReportInput,
 import { GroupSize, Label, Name, Position, Timeout, Ttl } from './inputs.js';
 import { keepRenewed, type Hold } from './leases/hold.js';
 import { contend, fence, release, renew } from './leases/leases.js';
+import { handOver } from './leases/participants.js';
 import { Speaker, type SpeakOptions } from './leases/speaker.js';
 import { waitForAnswer, watch, type WaitOptions, type WatchOptions } from './record/follow.js';
 import { readOutlet } from './record/outlet.js';
@@ -71,6 +72,12 @@ export class Role {
     const running = new Speaker(this.#store, { ...options, ...checked, signal: this.#until(options.signal) }).run();
     this.#speakers.add(running);
     await running.finally(() => this.#speakers.delete(running));
+  }
+
+  /** For operators. Moves the role from one participant to another, given by name or as its owner. */
+  async handOver(to: string): Promise<Token> {
+    const checked = accept('to', Name, to);
+    return this.#store.write((scope) => handOver(scope, checked));
   }
 
   async report(input: ReportInput): Promise<ReportReceipt> {

@@ -61,6 +61,7 @@ export type TaskContext = v.InferOutput<typeof TaskContextSchema>;
 export const StatusSchema = v.object({
   role: v.string(),
   lease: v.nullable(v.object({ owner: v.string(), epoch: v.number(), active: v.boolean(), expiresInMs: v.number() })),
+  standbys: v.array(v.string()),
   counts: v.object(v.entriesFromList(['events', 'publications', 'pending', 'answers', 'refused'], v.number())),
   /** The oldest pending questions. */
   pending: v.array(EntrySchema),

@@ -38,6 +38,7 @@ export interface EventRow extends Pick<Entry, 'kind' | 'id' | 'source' | 'task' 
 export interface Tables {
   lease_meta: { name: string; value: string };
   lease_roles: RoleRow;
+  lease_participants: { role: string; owner: string; name: string; presence: string; ttl: number };
   lease_events: EventRow;
   lease_pending: { role: string; seq: number; task: string; wording: string };
   /** The audit row names the speaker, and its `events` fixes which answers were known. */
@@ -53,6 +54,10 @@ export const migrations = (compact: string): string[] => [
      expires BIGINT NOT NULL, events BIGINT NOT NULL, spoken BIGINT NOT NULL, publications BIGINT NOT NULL,
      pending BIGINT NOT NULL, answers BIGINT NOT NULL, refused BIGINT NOT NULL, audits BIGINT NOT NULL,
      audit_head TEXT NOT NULL
+   ) ${compact};
+   CREATE TABLE lease_participants (
+     role TEXT NOT NULL, owner TEXT NOT NULL, name TEXT NOT NULL, presence TEXT NOT NULL, ttl INTEGER NOT NULL,
+     PRIMARY KEY (role, owner)
    ) ${compact};
    CREATE TABLE lease_events (
      role TEXT NOT NULL, seq BIGINT NOT NULL, silent INTEGER NOT NULL, kind TEXT NOT NULL, id TEXT NOT NULL,

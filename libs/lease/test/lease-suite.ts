@@ -132,6 +132,30 @@ export function leaseSuite(fresh) {
       expect(await role.publications()).toEqual([]);
     });
 
+    test('the status lists living standbys, and an operator can hand the role to one', async () => {
+      const location = await fresh();
+      const role = await open(location);
+      const first = speak(role, { name: 'ada' });
+      await eventually(() => expect(first.names()).toEqual(['acquired']));
+      const [, heir, doomed] = [speak(role, { name: 'bo' }), speak(role, { name: 'cy' }), start('speak', location)];
+      const standbys = async () => (await role.status()).standbys.map((owner) => owner.split(':')[0]);
+      await eventually(async () => expect(await standbys()).toEqual(['bo', 'cy', 'other']));
+      doomed.child.kill('SIGKILL');
+      await eventually(async () => expect(await standbys()).toEqual(['bo', 'cy']));
+      await expect(role.handOver('other')).rejects.toMatchObject(refusal('not_found', /ada:.*bo:.*cy:/));
+      expect([await role.handOver('cy'), await role.handOver('cy')]).toMatchObject([{ epoch: 2 }, { epoch: 2 }]);
+      await eventually(() => expect(heir.events.at(-1)).toMatchObject({ event: 'acquired', epoch: 2 }));
+      await eventually(() => expect(first.names()).toEqual(['acquired', 'fenced', 'standby']));
+    });
+
+    test('a lease that was taken for work of its own is not handed over', async () => {
+      const role = await open(await fresh());
+      await role.acquire('job', LONG);
+      const standby = speak(role);
+      await eventually(() => expect(standby.names()).toEqual(['standby']));
+      await expect(role.handOver('here')).rejects.toMatchObject(refusal('conflict'));
+    });
+
     test('a crash inside a transaction leaves nothing of it', async () => {
       const location = await fresh();
       const role = await open(location);

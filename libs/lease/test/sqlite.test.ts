@@ -82,6 +82,7 @@ describe('SQLite', () => {
     await expect((await open(file)).acquire('ada', 49)).rejects.toMatchObject(refusal('bad_input', /50 to 60000/));
     writeFileSync(`${file}.txt`, 'Not a database, but long enough to be taken for the start of one.');
     await expect(openCoordinator(`${file}.txt`)).rejects.toMatchObject(refusal('unavailable', /left alone/));
-    await expect(openCoordinator('mysql://127.0.0.1/x')).rejects.toMatchObject(refusal('bad_input'));
+    for (const location of ['mysql://127.0.0.1/x', 'postgres:/127.0.0.1/x', 'host=127.0.0.1 dbname=x', ':memory:', ''])
+      await expect(openCoordinator(location)).rejects.toMatchObject(refusal('bad_input'));
   });
 });

@@ -79,11 +79,13 @@ export const LEASE_RENDERERS: { [Name in LeaseOperation]: (output: OutputOf<Name
   'lease.answer': receipt('answered'),
   'lease.withdraw': receipt('withdrawn'),
   'lease.wait': ({ state, answer }) => (answer ? plain(answer.text) : `No answer: the question is ${state}.`),
+  'lease.handover': ({ owner, epoch }) => `${inline(owner)} speaks at epoch ${epoch}.`,
   'lease.status'(status) {
     const { events, publications, answers, refused, pending } = status.counts;
     const counts = [plural(events, 'event'), plural(publications, 'publication'), plural(answers, 'answer')];
     return [
       speakerLine(status),
+      `Standing by: ${inline(status.standbys.join(', ')) || 'nobody'}.`,
       dim([...counts, plural(refused, 'refused token')].join(', ')),
       entries(`Pending (${pending})`, status.pending, pending > status.pending.length),
     ].join('\n');

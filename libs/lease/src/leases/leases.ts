@@ -28,13 +28,17 @@ export async function contend(store: RoleStore, owner: string, ttlMs: number): P
     return leftMs > 0 ? holder(scope, leftMs) : undefined;
   };
   const take = async (scope: Scope): Promise<Holder> => {
-    Object.assign(scope.state, { owner, epoch: scope.state.epoch + 1 });
-    await extend(scope, presence, ttlMs);
-    await appendAudit(scope, 'acquire', scope.state);
-    scope.ring('lease');
+    await grant(scope, owner, presence, ttlMs);
     return holder(scope, ttlMs);
   };
   return (await store.read(incumbent)) ?? store.write(async (scope) => (await incumbent(scope)) ?? take(scope));
+}
+
+export async function grant(scope: Scope, owner: string, presence: string, ttlMs: number): Promise<void> {
+  Object.assign(scope.state, { owner, epoch: scope.state.epoch + 1 });
+  await extend(scope, presence, ttlMs);
+  await appendAudit(scope, 'acquire', scope.state);
+  scope.ring('lease');
 }
 
 async function extend({ state, now }: Scope, presence: string, ttlMs: number): Promise<void> {

@@ -6,6 +6,7 @@ import type { RoleStore } from '../scope.js';
 import type { SpeakerEvent, Token } from '../shapes.js';
 import { RENEWALS_PER_TTL } from './hold.js';
 import { contend, release, renew, type Holder } from './leases.js';
+import { enrol, leave } from './participants.js';
 
 export interface SpeakOptions {
   /** A label for people. The owner is this and a random suffix. */
@@ -26,6 +27,7 @@ export class Speaker {
   readonly #alarm: Alarm;
   #token: Token | undefined;
   #renewAt = 0;
+  #enrolledAs: string | undefined;
   #problem: string | undefined;
   #watched: { epoch: number; presence: string; stop(): void } | undefined;
 
@@ -56,6 +58,7 @@ export class Speaker {
   async #step(): Promise<number | undefined> {
     const { ttlMs, isHealthy } = this.options;
     if (isHealthy?.() === false) return this.#resign();
+    await this.#enrol();
     const began = performance.now();
     if (!this.#token) {
       const holder = await contend(this.store, this.#owner, ttlMs);
@@ -88,7 +91,19 @@ export class Speaker {
     return leftMs;
   }
 
+  /** A connection to PostgreSQL that was lost comes back as another presence. */
+  async #enrol(): Promise<void> {
+    const presence = await this.store.backend.presence();
+    if (presence === this.#enrolledAs) return;
+    const { name, ttlMs: ttl } = this.options;
+    await this.store.write((scope) => enrol(scope, { owner: this.#owner, name, presence, ttl }));
+    this.#enrolledAs = presence;
+    this.#renewAt = 0;
+  }
+
   async #resign(): Promise<undefined> {
+    if (this.#enrolledAs !== undefined) await this.store.write((scope) => leave(scope, this.#owner));
+    this.#enrolledAs = undefined;
     if (!this.#token) return;
     await release(this.store, this.#token);
     this.#tell('released', this.#token);

@@ -1,5 +1,6 @@
 import type { QuestionRef } from '../inputs.js';
 import { heldFor } from '../leases/liveness.js';
+import { livingParticipants } from '../leases/participants.js';
 import type { Scope } from '../scope.js';
 import type { Entry, Outcome, Status, TaskContext } from '../shapes.js';
 import { latestEntries, selectEntries, toEntry } from './entries.js';
@@ -24,9 +25,11 @@ async function oldestPending({ db, state }: Scope, task: string | undefined, lim
 export async function status(scope: Scope): Promise<Status> {
   const { role, owner, epoch, events, publications, pending, answers, refused, audit_head } = scope.state;
   const expiresInMs = await heldFor(scope);
+  const participants = (await livingParticipants(scope)).map((one) => one.owner);
   return {
     role,
     lease: epoch === 0 ? null : { owner, epoch, active: expiresInMs > 0, expiresInMs },
+    standbys: participants.filter((other) => other !== owner || expiresInMs === 0),
     counts: { events, publications, pending, answers, refused },
     pending: await oldestPending(scope, undefined, PENDING_IN_STATUS),
     auditHead: audit_head,

@@ -1,5 +1,4 @@
 import { mkdirSync, realpathSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { openStore, StoreError, type Database } from '@onceover/sqlite';
 import { Kysely, SqliteDialect } from 'kysely';
 import type { Backend, Moment, Topic, Transaction, Work } from '../backend.js';
@@ -12,7 +11,7 @@ import { Peers } from './peers.js';
 
 function openFile(path: string): Database {
   try {
-    return openStore(resolve(path), {
+    return openStore(path, {
       name: 'lease database',
       applicationId: 0x4f4c4541,
       migrations: migrations('WITHOUT ROWID').map((script) => META_TABLE + script),
@@ -49,8 +48,12 @@ export function openSqlite(path: string, { clock = machineClock() }: { clock?():
   }
 
   async function join(): Promise<string> {
-    const holders = await db.selectFrom('lease_roles').select('presence').where('presence', '!=', '').execute();
-    return (presence ??= peers.join(holders.map((holder) => holder.presence)));
+    const named = await db
+      .selectFrom('lease_roles')
+      .select('presence')
+      .union(db.selectFrom('lease_participants').select('presence'))
+      .execute();
+    return (presence ??= peers.join(named.map((row) => row.presence)));
   }
 
   return {

@@ -20,8 +20,8 @@ export class Peers {
   constructor(readonly folder: string) {}
 
   /** Call under the write lock, so that nobody sweeps a file that is made but not yet locked. */
-  join(holders: string[]): string {
-    this.#sweep(holders);
+  join(stillNamed: string[]): string {
+    this.#sweep(stillNamed);
     const presence = randomBytes(12).toString('hex');
     writeFileSync(this.#lockOf(presence), '', { mode: 0o600 });
     const lock = new Sqlite(this.#lockOf(presence));
@@ -66,11 +66,11 @@ export class Peers {
     this.#leave?.();
   }
 
-  /** A dead holder's file stays, as the proof of its death. */
-  #sweep(holders: string[]): void {
+  /** While the database names a dead process, its file stays, as the proof of its death. */
+  #sweep(stillNamed: string[]): void {
     for (const name of readdirSync(this.folder)) {
       const presence = LOCK_FILE.exec(name)?.[1];
-      if (!presence || holders.includes(presence) || this.isPresent(presence)) continue;
+      if (!presence || stillNamed.includes(presence) || this.isPresent(presence)) continue;
       rmSync(this.#lockOf(presence), { force: true });
       if (!isAbstract) rmSync(socketOf(presence), { force: true });
     }

@@ -62,6 +62,7 @@ const INPUTS = {
     timeout: v.optional(number('seconds to wait', 0, 604_800), 60),
     ...place,
   }),
+  handover: v.strictObject({ to: text("a standby's name"), ...place }),
   status: v.strictObject(place),
   context: v.strictObject({
     task: v.optional(text('only this task')),
@@ -153,6 +154,14 @@ export const LEASE_OPERATIONS = {
     ...OPEN,
     load: handler('wait'),
     exitCode: ({ state }) => (state === 'answered' ? 0 : 1),
+  }),
+  'lease.handover': operation({
+    summary: 'Make a standby the speaker',
+    input: INPUTS.handover,
+    output: shapes.TokenSchema,
+    positionals: ['to'],
+    ...OPERATOR,
+    load: handler('handover'),
   }),
   'lease.status': operation({
     summary: 'Show who speaks, and which questions are pending',

@@ -1,5 +1,5 @@
 import { userInfo } from 'node:os';
-import type { Outcome, Receipt, ReportReceipt, Status, TaskContext } from '@onceover/lease';
+import type { Outcome, Receipt, ReportReceipt, Status, TaskContext, Token } from '@onceover/lease';
 import type { Context } from '../operation.js';
 import type { Audit, InputOf } from './declarations.js';
 import { withRole } from './with-role.js';
@@ -34,6 +34,9 @@ export const wait = ({ question, source, timeout, ...place }: InputOf<'wait'>, s
   withRole(place, shell, (role) =>
     role.waitForAnswer({ question, source }, { timeoutMs: milliseconds(timeout), signal: shell.signal }),
   );
+
+export const handover = ({ to, ...place }: InputOf<'handover'>, shell: Context): Promise<Token> =>
+  withRole(place, shell, (role) => role.handOver(to));
 
 export const status = (place: InputOf<'status'>, shell: Context): Promise<Status> =>
   withRole(place, shell, (role) => role.status());

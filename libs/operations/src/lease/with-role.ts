@@ -1,14 +1,13 @@
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { OnceoverError } from '@onceover/contract';
 import { LeaseError, openCoordinator, type Coordinator, type Role } from '@onceover/lease';
 import { homeFolder } from '../home.js';
 import type { Context } from '../operation.js';
 
-function locate(db: string | undefined, { caller, cwd }: Context): string {
+function locate(db: string | undefined, { caller }: Context): string {
   if (db !== undefined && caller !== 'person')
     throw new OnceoverError('forbidden', `A ${caller} may not choose the database. Leave out "db".`);
-  const named = db ?? (process.env.ONCEOVER_LEASE_DB || join(homeFolder(), 'lease.db'));
-  return named.includes('://') ? named : resolve(cwd, named);
+  return db ?? (process.env.ONCEOVER_LEASE_DB || join(homeFolder(), 'lease.db'));
 }
 
 export async function withRole<Result>(
@@ -18,7 +17,7 @@ export async function withRole<Result>(
 ): Promise<Result> {
   let coordinator: Coordinator | undefined;
   try {
-    coordinator = await openCoordinator(locate(db, context));
+    coordinator = await openCoordinator(locate(db, context), { cwd: context.cwd });
     return await work(coordinator.role(role));
   } catch (error) {
     throw error instanceof LeaseError ? new OnceoverError(error.code, error.message) : error;
