@@ -63,4 +63,6 @@ const program = new Command('onceover')
     process.exit(exitCode === 0 ? 0 : USAGE_ERROR);
   });
 for (const [name, operation] of Object.entries(OPERATIONS)) addCommand(program, name as OperationName, operation);
+for (const group of program.commands.filter((command) => !command.description()))
+  group.description(group.commands.map((command) => command.name()).join(' | '));
 await program.parseAsync();

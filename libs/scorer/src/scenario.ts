@@ -2,6 +2,7 @@ import {
   headerOf,
   isSinkTable,
   type Evidence,
+  type Exchange,
   type Pass,
   type ScenarioEvidence,
   type ScenarioResult,
@@ -24,6 +25,8 @@ const WIPED =
   'The app lost its data when it restarted, so the retry proves nothing. Move whatever makes fresh data from app.start to app.setup.';
 const SIGNED_OUT =
   'The restart signed the user out, so the retry never reached the write. Store sessions on disk, fix the signing key in app.env, or sign in again in retry:.';
+const PORT_GONE =
+  'After the restart, nothing answered at the second port that the page uses. Keep that port the same on every start, and make app.ready wait for it.';
 
 /** A scenario whose fault fired. */
 type Played = ScenarioEvidence & Required<Pick<ScenarioEvidence, 'pass' | 'fired'>>;
@@ -42,12 +45,17 @@ function lostEverything(profile: Profile, { fired: { before, after, afterRestart
   });
 }
 
-function wasSignedOut({ write, pass, fired }: Played, clean: Pass): boolean {
-  const isTurnedAway = ({ reply }: Pass['exchanges'][number]): boolean =>
+/** Why a restart left the client unable to reach the write at all. */
+function whyCutOff({ write, pass, fired }: Played, clean: Pass): string | undefined {
+  if (!fired.afterRestart) return undefined;
+  const isTurnedAway = ({ reply }: Exchange): boolean =>
     [401, 403, 419].includes(reply?.status ?? 0) ||
+    ((reply?.status ?? 0) >= 400 && /[cx]srf|authenticity/i.test(reply!.body)) ||
     /log_?in|sign[-_]?in/i.test(headerOf(reply?.headers ?? [], 'location') ?? '');
   const later = pass.exchanges.slice(fired.exchange + 1).filter(({ step }) => step >= write.step);
-  return fired.afterRestart !== undefined && later.some(isTurnedAway) && !clean.exchanges.some(isTurnedAway);
+  if (later.some(isTurnedAway) && !clean.exchanges.some(isTurnedAway)) return SIGNED_OUT;
+  const elsewhere = later.filter(({ url }) => !url.startsWith('/'));
+  return elsewhere.length > 0 && elsewhere.every(({ fate }) => fate === 'broken') ? PORT_GONE : undefined;
 }
 
 /** Why a fault that fired still proved nothing. */
@@ -127,8 +135,8 @@ export function judgeScenario(
 
   const { observations, notes } = assess(rules, profile, played);
   const isProven = observations.some(({ kind }) => kind === 'repeated');
-  if (!isProven && observations.length > 0 && wasSignedOut(played, profile.references.once[0]))
-    return result({ verdict: 'INVALID', reason: SIGNED_OUT });
+  const cutOff = !isProven && observations.length > 0 && whyCutOff(played, profile.references.once[0]);
+  if (cutOff) return result({ verdict: 'INVALID', reason: cutOff });
   const findings = diagnose(observations, scenario, siblings);
   const showsLog = findings.some(({ kind }) => kind === 'retry_failed');
   return result({ verdict: findings.length > 0 ? 'FAIL' : 'PASS', findings, notes, ...(showsLog && { log }) });

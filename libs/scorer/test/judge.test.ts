@@ -132,6 +132,12 @@ test('records of the retry itself are notes', () => {
   });
 });
 
+test('a number that rises from one on the retry is a counter, unless it is a quantity', () => {
+  const rises = (column) =>
+    kindsOf({ once: [added('orders', order({ [column]: 1 }))], found: [added('orders', order({ [column]: 2 }))] });
+  expect([rises('x'), rises('quantity')]).toEqual([[], ['repeated']]);
+});
+
 test('request logs are left out, whether or not they log reads', () => {
   const logs = (count) => [
     added('orders', order()),

@@ -1,4 +1,5 @@
 import { mkdirSync, statSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { OnceoverError, type Case } from '@onceover/contract';
 import { LogTail, ProcessGroup } from '../host/group.js';
@@ -33,6 +34,11 @@ export class Site {
     this.#temporary = scratch.folder('tmp');
     mkdirSync(join(this.data, 'home'));
     this.values.set('data', this.data).set('port', String(port));
+  }
+
+  /** A run has many scenarios, and each may hold a large database. */
+  async clear(): Promise<void> {
+    await Promise.all([this.data, this.#temporary].map((folder) => rm(folder, { recursive: true, force: true })));
   }
 
   start(argv: string[]): ProcessGroup {

@@ -142,7 +142,8 @@ export class Recoverer {
     const last = wire.writes.at(-1)!;
     const { beforeRetry } = stage.fault;
     const isRedirected = last.fate === 'answered' && headerOf(last.reply?.headers ?? [], 'location') !== undefined;
-    const showsReply = tab.showsErrorPage || (headerOf(last.headers, 'sec-fetch-dest') === 'document' && !isRedirected);
+    const isNavigation = headerOf(last.headers, 'upgrade-insecure-requests') !== undefined;
+    const showsReply = tab.showsErrorPage || (isNavigation && !isRedirected);
     if (showsReply && !beforeRetry) {
       evidence.by = 'resubmit';
       stage.note('client', 'resubmits the error page');

@@ -99,7 +99,11 @@ export class Session {
     }));
     const opening = stores.open();
     // The app goes first, so that its scratch database has no users left when it is dropped.
-    this.#onClose(() => app.kill().finally(() => opening.finally(() => stores.close())));
+    this.#onClose(async () => {
+      await app.kill();
+      await opening.finally(() => stores.close());
+      await site.clear();
+    });
     await opening;
     const seeding = this.run.seed(site);
     if (testCase.app.setup.length > 0) setTimeout(onLaunched, 5);

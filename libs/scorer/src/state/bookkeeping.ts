@@ -20,3 +20,7 @@ export const isLastSeenStamp = ({ column, to }: { column: string; to: unknown })
 /** A table that by its name has a row for each request, or counts them. */
 export const isTrafficTable = (table: string): boolean =>
   /(request|access|http|api)_?logs?$|attempts?$|rate_?limit|throttl|(^|[_:])hits$/i.test(table);
+
+/** A column named for how much of something the user wants. */
+export const isQuantity = (column: string): boolean =>
+  /qty|quantity|amount|units|votes|likes|seats|total|points|count$|^n$/i.test(column);

@@ -4,7 +4,7 @@ import { rowSignature, type RowsEffect } from '../learn/effect.js';
 import type { Profile } from '../learn/profile.js';
 import { combine, noted, NOTHING, observed, type Assessment } from '../observation.js';
 import { plural, quoted, times } from '../words.js';
-import { isCounter, isReceiptTable, speaksOfAttempts } from './bookkeeping.js';
+import { isCounter, isQuantity, isReceiptTable, speaksOfAttempts } from './bookkeeping.js';
 import { withoutMarkedRepeats } from './messages.js';
 import { stepOf, storedValue, valueOf, type Entry } from './values.js';
 
@@ -47,8 +47,8 @@ function isHarmless(profile: Profile, table: string, column: string, expected: E
   const [from, to] = [valueOf(expected, column), valueOf(found, column)];
   if (isCounter(column) || speaksOfAttempts(to)) return true;
   if (profile.effect.deliberateColumns.has(`${table}.${column}`)) return false;
-  const isReceiptCount = from === 1 && (stepOf({ from, to }) ?? 0) > 0 && isReceiptTable(table);
-  return !from || isReceiptCount;
+  const countsFromOne = from === 1 && (stepOf({ from, to }) ?? 0) > 0 && (isReceiptTable(table) || !isQuantity(column));
+  return !from || countsFromOne;
 }
 
 function comparePair(profile: Profile, effect: RowsEffect, expected: Entry, found: Entry): Assessment {
