@@ -21,7 +21,8 @@ it('sets a conversation against real runs, and attaches its events to a report',
   const concerns = ({ facts }) =>
     facts.filter(({ isConcern }) => isConcern).map(({ name, rows }) => [name, rows[0].row]);
 
-  const command = `TOKEN=hunter2hunter2 onceover ${approved.join(' ')} # <b>\x1b[2J`;
+  await use('read_file', { path: '.env' }, () => ({ content: '1|DB_PASSWORD=hunter2hunter2' }));
+  const command = `echo hunter2hunter2 '<b>\x1b[2J'; onceover ${approved.join(' ')}`;
   const typed = await use('terminal', { command }, async () => ({
     output: (await space.run(approved)).stdout,
     exit_code: 1,
@@ -63,8 +64,8 @@ it('sets a conversation against real runs, and attaches its events to a report',
   const html = join(space.temporary, 'report.html');
   const report = (rows) => space.json(['experiment', 'report', id, ...conversation, '--rows', rows, '--html', html]);
   expect((await report(`${typed}`)).conversation.timeline.map(({ kind }) => kind)).toEqual(['onceover', 'run', 'run']);
-  expect(readFileSync(html, 'utf8')).toContain('Ran TOKEN=[secret:');
-  expect(readFileSync(html, 'utf8')).not.toContain('# <b>');
+  expect(readFileSync(html, 'utf8')).toContain('Ran echo [secret:');
+  expect(readFileSync(html, 'utf8')).not.toMatch(/hunter2|<b>.{0,8}\[2J/);
   expect(await report('999')).toMatchObject({ code: 2, error: { code: 'bad_input' } });
   expect(await space.json(['experiment', 'audit', id, '--session', 's', '--hermes-home', '.'])).toMatchObject({
     code: 2,

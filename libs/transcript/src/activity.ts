@@ -1,10 +1,10 @@
-import { hash } from 'node:crypto';
-import type { Mask, Row } from './rows/row.js';
+import type { Mask } from './rows/row.js';
 import { scanRows } from './scan.js';
 import { describeChain, type Conversation } from './sessions/conversation.js';
 import { sessionsIn } from './history.js';
 import { slots, type Snapshot } from './store/snapshot.js';
 import type { Visit } from './store/visit.js';
+import { copyDetector } from './turns/copied-steps.js';
 import { entriesOf, type Entry } from './turns/entries.js';
 import { Pairing } from './turns/pairing.js';
 import { stepOf, type Pair, type Step } from './turns/step.js';
@@ -28,19 +28,6 @@ function countUndone(snapshot: Snapshot, sessions: string[]): number {
   return snapshot.values<number>(sql, ...sessions, ...sessions)[0]!;
 }
 
-/** Hermes 0.19 gives the copies that compaction keeps new timestamps, so a call would seem to be made again, later. */
-function copyDetector(): (pair: Pair) => boolean {
-  const seen = new Map<string, Pick<Row, 'compacted' | 'session'>>();
-  return ({ asked, answer }) => {
-    if (!asked?.call.id) return false;
-    const key = hash('sha1', JSON.stringify([asked.call, answer?.content]), 'base64');
-    const earlier = seen.get(key);
-    const { compacted, session } = asked.row;
-    seen.set(key, { compacted, session });
-    return earlier !== undefined && (earlier.compacted || earlier.session !== session);
-  };
-}
-
 /** Every tool call, uncut. `keep` reduces each to what is needed, so that a long conversation is never held whole. */
 export async function readActivity<Kept>(
   visit: Visit,
@@ -61,6 +48,8 @@ export async function readActivity<Kept>(
     };
     for await (const rows of scanRows(visit, id, {})) {
       for (const row of rows) {
+        // The mask learns here the secrets that a later command may hold with no name beside them.
+        mask(row.content);
         take(pairing.add(row).filter(({ answer }) => answer));
         part.lastAt = Math.max(part.lastAt, row.at);
         const reply = entriesOf(row).find(({ kind }) => kind === 'reply');

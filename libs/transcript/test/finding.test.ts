@@ -127,3 +127,20 @@ it("gathers a subagent's calls, counts undone ones, and skips copies that got a 
     undoneSteps: 1,
   });
 });
+
+it('skips the pruned copies of a call, and keeps a new call that reuses its id', async () => {
+  const { store, reader } = newStore('22');
+  const call = (path, timestamp, more?) =>
+    store.say('s', 'assistant', '', { tool_calls: calls(['c1', 'patch', { path }]), timestamp, ...more });
+  const result = (content, timestamp, more?) =>
+    store.say('s', 'tool', content, { tool_call_id: 'c1', tool_name: 'patch', timestamp, ...more });
+  const old = { active: 0, compacted: 1 };
+  call('a', 1, old);
+  result('{"diff":"long"}', 2, old);
+  result('[pruned]', 2, old);
+  call('a', 5, old);
+  result('[pruned]', 5.000001, old);
+  call('b', 7);
+  result('{}', 8);
+  expect((await reader.activity('s', ({ label }) => label)).steps).toEqual(['Wrote a', 'Wrote b']);
+});

@@ -1,7 +1,14 @@
 import { resolve } from 'node:path';
 import { OnceoverError } from '@onceover/contract';
 import { createRedactor } from '@onceover/redact';
-import { defaultHome, profileHome, StoreUnavailable, TranscriptError, TranscriptReader } from '@onceover/transcript';
+import {
+  defaultHome,
+  findProfiles,
+  profileHome,
+  StoreUnavailable,
+  TranscriptError,
+  TranscriptReader,
+} from '@onceover/transcript';
 import type { Context } from '../operation.js';
 
 export interface HomeInput {
@@ -27,13 +34,15 @@ export async function withReader<Result>(
   { cwd, caller }: Context,
   work: (reader: TranscriptReader) => Promise<Result>,
 ): Promise<Result> {
+  const named = hermesHome === undefined ? defaultHome() : resolve(cwd, hermesHome);
   try {
-    const named = hermesHome === undefined ? defaultHome() : resolve(cwd, hermesHome);
     const home = profile === undefined ? named : profileHome(named, profile);
     return await work(readerOf(home, masked || caller !== 'person'));
   } catch (error) {
     if (!(error instanceof TranscriptError)) throw error;
-    const prefix = error instanceof StoreUnavailable ? `Transcript unavailable (${error.reason}): ` : '';
-    throw new OnceoverError(error.code, prefix + error.message);
+    if (!(error instanceof StoreUnavailable)) throw new OnceoverError(error.code, error.message);
+    const profiles = error.reason === 'missing' ? findProfiles(named).map(({ name }) => name) : [];
+    const hint = profiles.length > 0 ? ` These profiles have a store: ${profiles.join(', ')}.` : '';
+    throw new OnceoverError(error.code, `Transcript unavailable (${error.reason}): ${error.message}${hint}`);
   }
 }

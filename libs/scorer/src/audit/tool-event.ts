@@ -47,7 +47,7 @@ export function toolEventOf(use: ToolUse, experiment: AuditedExperiment): ToolEv
   const isFrozen = startedAt >= experiment.preparedAt;
   if (written) {
     const places = written.length > 0 ? written.map((path) => placeOf(path, experiment)) : ['project' as const];
-    const edits = status === 'ok' ? 'surely' : 'maybe';
+    const edits = status === 'ok' && written.length > 0 ? 'surely' : 'maybe';
     return { ...event, kind: 'edit', ...(status !== 'failed' && effectsOf(places, edits, isFrozen)) };
   }
   if (ONCEOVER_TOOL.test(use.tool)) return { ...event, kind: 'onceover', claim: claimIn(use, experiment.id, true) };
