@@ -3,6 +3,8 @@ import { KnownSecrets } from './known-secrets.js';
 import { MASK, outsideMasks } from './masks.js';
 import { Rewriter } from './rewriter.js';
 
+const LONGEST_CLEAN = 200;
+const MOST_CLEAN = 5000;
 const SAYS_NOTHING = /^(?:\s*|true|false|null)$/;
 
 /** Turns values into masks, and remembers them. The formats decide which values. */
@@ -10,6 +12,8 @@ export class Masker {
   readonly #key: Uint8Array;
   readonly #keep?: RegExp;
   readonly #known = new KnownSecrets();
+  /** Valid until another secret is known. */
+  readonly #clean = new Map<string, string>();
   #isSettling = false;
 
   constructor(key: Uint8Array = randomBytes(32), keep?: RegExp) {
@@ -19,6 +23,7 @@ export class Masker {
 
   declare(secret: string): void {
     if (!this.#stays(secret)) this.#known.declare(secret);
+    this.#clean.clear();
   }
 
   /** Masks a value here, and wherever else it appears. */
@@ -52,10 +57,23 @@ export class Masker {
     this.#isSettling = true;
     try {
       const first = redact();
-      return this.#known.commit() ? redact() : first;
+      if (!this.#known.commit()) return first;
+      this.#clean.clear();
+      return redact();
     } finally {
       this.#isSettling = false;
     }
+  }
+
+  /** Like `redact(text)`, and quick for a short text that came through unchanged before. Keys and headers repeat. */
+  unlessClean(text: string, redact: () => string, kind = ''): string {
+    if (this.#clean.get(text) === kind) return text;
+    const redacted = redact();
+    if (redacted !== text || text.length > LONGEST_CLEAN) return redacted;
+    if (this.#clean.size >= MOST_CLEAN) this.#clean.clear();
+    // A copy, because a slice would keep the whole body that it came from in memory.
+    this.#clean.set(Buffer.from(text, 'utf16le').toString('utf16le'), kind);
+    return text;
   }
 
   #stays(value: string): boolean {

@@ -40,6 +40,7 @@ class TrieNode {
 export class StringFinder {
   readonly #root = new TrieNode();
   #version = 0;
+  #shortest = Infinity;
 
   add(text: string, label: string): void {
     let node = this.#root;
@@ -50,12 +51,13 @@ export class StringFinder {
     // A string that stands for itself outranks being the encoded form of another.
     if (!node.entry || text === label) node.entry = { length: text.length, label };
     this.#version++;
+    this.#shortest = Math.min(this.#shortest, text.length);
   }
 
   /** Disjoint ranges in order, which cover every occurrence. */
   find(text: string): Found[] {
     const found: Found[] = [];
-    if (this.#version === 0) return found;
+    if (text.length < this.#shortest) return found;
     let node = this.#root;
     for (let end = 1; end <= text.length; end++) {
       node = this.#step(node, text.charCodeAt(end - 1));

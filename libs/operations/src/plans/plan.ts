@@ -63,7 +63,7 @@ export function describePlan({ title, commands, folder, variables, reads, target
   const oneLine = (items: string[]): string => items.join(', ').replaceAll('\n', '\\n');
   const lines = [
     ...commands.map(({ role, argv }) => [role, argv.map(word).join(' ')]),
-    ['in', word(folder)],
+    ['in', folder && word(folder)],
     ['sets', variables.map(word).join(', ')],
     ['reads', reads.join(', ')],
     ['writes to', oneLine(targets)],

@@ -255,10 +255,11 @@ const replay = declare({
     body: v.optional(v.pipe(v.string(), v.description('send this body instead'))),
     secrets: v.optional(words('FIELD=VARIABLE: fill a masked field from the environment'), []),
     timeout: v.optional(text('how long to wait for the reply'), '10s'),
+    approve: v.optional(text('for a model or a page: the ticket that approves this replay')),
   }),
   output: Replay,
   positionals: ['id'],
-  callers: ['person'],
+  callers: EVERYONE,
   needsApproval: true,
   exitCode: ({ newStatus, driftRemaining }) => (newStatus >= 400 || driftRemaining.length > 0 ? 1 : 0),
 });

@@ -1,6 +1,9 @@
-import type { HeaderList } from '@onceover/recorder';
-import { replay, type Overrides } from '@onceover/recorder/recording';
+import { digest } from '@onceover/contract';
+import { isLoopback, type HeaderList } from '@onceover/recorder';
+import { parseTarget, rebuild, replay, type Overrides, type Trace, type TraceStore } from '@onceover/recorder/recording';
 import type { Context } from '../operation.js';
+import { requireApproval } from '../plans/approval.js';
+import type { Plan } from '../plans/plan.js';
 import type { Input, Output } from './declarations.js';
 import { badInput, durationOf } from './inputs.js';
 import { changeStore } from './store.js';
@@ -26,7 +29,34 @@ const overridesOf = ({ header, body, secrets }: Input<'replay'>): Overrides => (
   secrets: Object.fromEntries(secrets.map(secretOf)),
 });
 
-export const handle = (input: Input<'replay'>, { signal }: Context): Promise<Output<'replay'>> =>
-  changeStore((store) =>
-    replay(store, input.id, { ...overridesOf(input), timeoutMs: durationOf('timeout', input.timeout), signal }),
-  );
+/** The digest covers the trace and every override, so nothing but this request can be sent under it. */
+function planOf({ id, method, upstream, path }: Trace, { header, body, secrets }: Input<'replay'>): Plan {
+  const changes = [...header.map((line) => `header ${JSON.stringify(line)}`), ...(body === undefined ? [] : [`body ${JSON.stringify(body)}`])];
+  const shown = {
+    title: `Replay ${method} ${path}${changes.length > 0 ? `, with ${changes.join(', ')}` : ''}`,
+    caseDigest: digest({ id, header, body: body ?? null, secrets }),
+    folder: '',
+    commands: [],
+    variables: [],
+    reads: secrets,
+    targets: [upstream],
+    stores: [],
+  };
+  return { digest: digest(shown), ...shown };
+}
+
+/** Reading the environment is always asked about: a variable could otherwise be sent where the caller can read it. */
+const isAllowedLocally = (store: TraceStore, { upstream }: Trace, { secrets }: Input<'replay'>): boolean =>
+  store.settings().allow_local_replay && isLoopback(new URL(upstream).hostname) && secrets.length === 0;
+
+export const handle = (input: Input<'replay'>, context: Context): Promise<Output<'replay'>> =>
+  changeStore(async (store) => {
+    const trace = store.traces.get(input.id);
+    const options = { ...overridesOf(input), timeoutMs: durationOf('timeout', input.timeout), signal: context.signal };
+    // Nobody is asked to approve what would be refused.
+    parseTarget(trace.upstream);
+    rebuild(trace, options);
+    if (context.caller !== 'person' && !isAllowedLocally(store, trace, input))
+      await requireApproval(planOf(trace, input), input.approve, context);
+    return replay(store, input.id, options);
+  });

@@ -30,7 +30,7 @@ export function redactJson(text: string, { masker, nested }: Scope): string {
     current.key = key;
     current.valueIsSecret =
       isSecretName(key) || (current.secret && !DESCRIPTIVE_KEY.test(key)) || (key === 'value' && !!current.namesSecret);
-    return redactProse(key, masker);
+    return masker.unlessClean(key, () => redactProse(key, masker));
   }
 
   function redactString(value: string): string {

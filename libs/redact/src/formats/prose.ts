@@ -28,15 +28,16 @@ const WELL_KNOWN = new RegExp(
 );
 const WEBHOOK_PATH = /(\/services\/T\w{1,20}\/B\w{1,20}\/|\/api\/webhooks\/\d{15,22}\/)([\w-]+)/g;
 
-/** Every pattern above needs punctuation, one of these starts, or a run of 16 word characters. */
-const MAY_MATCH = /[^\w .,-]|[\w-]{16}|eyJ|-----|bearer |whsec_/i;
+/** Every pattern above needs other punctuation than this, a longer word, or a telling one. */
+const PLAIN_WORDS = /^(?:[A-Za-z\d]{1,15}(?:[ ,.@]{1,2}|$)){0,64}$/;
+const TELLING_WORD = /eyJ|[Bb][Ee][Aa][Rr][Ee][Rr] /;
+const TIMESTAMP = /^\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]{5,30})?$/;
 
 /** Whether only a known secret could be in this text, whatever format it is taken for. Most JSON strings are plain. */
-export const isPlain = (text: string): boolean => !MAY_MATCH.test(text);
+export const isPlain = (text: string): boolean => (PLAIN_WORDS.test(text) ? !TELLING_WORD.test(text) : TIMESTAMP.test(text));
 
 /** Finds secrets by their look alone. Every format but JSON ends with this pass. */
 export function redactProse(text: string, masker: Masker): string {
-  if (isPlain(text)) return masker.maskKnown(text);
   let redacted = text;
   if (text.includes('-----BEGIN')) redacted = redacted.replace(PRIVATE_KEY, masker.secret);
   if (text.includes('@')) redacted = redacted.replace(USERINFO, (userinfo) => redactUserinfo(userinfo, masker));
