@@ -42,14 +42,22 @@ async function serve(argvFor: (port: number) => string[]): Promise<string> {
   stops.push(() => (child.kill(), ended));
   const url = `http://127.0.0.1:${port}`;
   for (let attempt = 0; attempt < 300 && child.pid && child.exitCode === null; attempt++) {
-    if (await fetch(`${url}/get.json`).then(({ ok }) => ok, () => false)) return url;
+    if (
+      await fetch(`${url}/get.json`).then(
+        ({ ok }) => ok,
+        () => false,
+      )
+    )
+      return url;
     await sleep(100);
   }
   throw new Error(`${program} ${args.join(' ')} did not start. Install it, or leave it out with --against.`);
 }
 
 function nginx(name: string, port: number, location: string, upstream = ''): string[] {
-  const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((kind) => `${kind}_temp_path ${folder}/${name}-${kind};`);
+  const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map(
+    (kind) => `${kind}_temp_path ${folder}/${name}-${kind};`,
+  );
   const server = `server { listen 127.0.0.1:${port}; ${location} }`;
   const http = `access_log off; keepalive_requests 10000000; default_type application/json; ${temporary.join(' ')} ${upstream} ${server}`;
   writeFileSync(join(folder, name), `daemon off; pid ${folder}/${name}.pid; events {} http { ${http} }`);
@@ -72,16 +80,31 @@ const SMALL = orders(7);
 writeFileSync(join(folder, 'get.json'), SMALL);
 writeFileSync(join(folder, 'gzip.json'), gzipSync(SMALL));
 writeFileSync(join(folder, 'large.json'), orders(7100));
-writeFileSync(join(folder, 'post.lua'), `wrk.method = "POST"; wrk.body = [[${SMALL}]]; wrk.headers["Content-Type"] = "application/json"`);
+writeFileSync(
+  join(folder, 'post.lua'),
+  `wrk.method = "POST"; wrk.body = [[${SMALL}]]; wrk.headers["Content-Type"] = "application/json"`,
+);
 
 const ORIGIN = `root ${folder}; location /gzip.json { add_header Content-Encoding gzip; } location /post.json { return 200 '${SMALL}'; }`;
 
 function wrk(url: string, load: string): { requests: number; perSecond: number } {
   const script = load === 'post' ? ['-s', join(folder, 'post.lua')] : [];
-  const args = ['-t1', '-c32', `-d${options.seconds}s`, '--timeout', '10s', '-H', 'Authorization: Bearer 0123456789abcdef', ...script];
+  const args = [
+    '-t1',
+    '-c32',
+    `-d${options.seconds}s`,
+    '--timeout',
+    '10s',
+    '-H',
+    'Authorization: Bearer 0123456789abcdef',
+    ...script,
+  ];
   const report = execFileSync('wrk', [...args, `${url}/${load}.json`], { encoding: 'utf8' });
   if (/Non-2xx|Socket errors/.test(report)) throw new Error(`Requests to ${url} failed:\n${report}`);
-  return { requests: Number(/(\d+) requests in/.exec(report)![1]), perSecond: Number(/Requests\/sec: +([\d.]+)/.exec(report)![1]) };
+  return {
+    requests: Number(/(\d+) requests in/.exec(report)![1]),
+    perSecond: Number(/Requests\/sec: +([\d.]+)/.exec(report)![1]),
+  };
 }
 
 function recorded(url: string, load: string): number {
@@ -94,10 +117,19 @@ function recorded(url: string, load: string): number {
 
 try {
   const origin = await serve((port) => nginx('origin', port, ORIGIN));
-  const nodePeer = (name: string) => (port: number) => [process.execPath, 'tools/bench/recorder-peer.js', name, options.peers, `${port}`, origin];
+  const nodePeer = (name: string) => (port: number) => [
+    process.execPath,
+    'tools/bench/recorder-peer.js',
+    name,
+    options.peers,
+    `${port}`,
+    origin,
+  ];
   const peers: Record<string, (port: number) => string[]> = {
     mitmdump: (port) =>
-      `mitmdump -q --mode reverse:${origin} --listen-host 127.0.0.1 -p ${port} --set confdir=${folder}/mitm -w ${folder}/flows`.split(' '),
+      `mitmdump -q --mode reverse:${origin} --listen-host 127.0.0.1 -p ${port} --set confdir=${folder}/mitm -w ${folder}/flows`.split(
+        ' ',
+      ),
     mockttp: nodePeer('mockttp'),
     'http-proxy-3': nodePeer('http-proxy-3'),
     nginx: (port) =>
@@ -108,7 +140,16 @@ try {
         `upstream origin { server ${new URL(origin).host}; keepalive 64; }`,
       ),
   };
-  const ours = await serve((port) => [process.execPath, CLI, 'proxy', 'start', '--target', origin, '--port', `${port}`]);
+  const ours = await serve((port) => [
+    process.execPath,
+    CLI,
+    'proxy',
+    'start',
+    '--target',
+    origin,
+    '--port',
+    `${port}`,
+  ]);
   const urls: [string, string][] = [];
   for (const name of options.against.split(',').filter(Boolean)) urls.push([name, await serve(peers[name]!)]);
 

@@ -2,7 +2,7 @@ import { constants } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { describePlan, invoke, NotApproved, OnceoverError, OPERATIONS } from '@onceover/operations';
 import type { Context, Operation, OperationEvent, OperationName } from '@onceover/operations';
-import { confirmAtTerminal } from './confirm.js';
+import { askAtTerminal, confirmAtTerminal } from './confirm.js';
 import { eventPrinter } from './render/events.js';
 import { render } from './render/outputs.js';
 import { plain } from './render/style.js';
@@ -60,6 +60,7 @@ export async function execute(name: OperationName, input: Record<string, unknown
     signal: stopping.signal,
     emit,
     confirm: confirmAtTerminal,
+    ask: askAtTerminal,
   };
   try {
     const output = await invoke(operation, input, context);

@@ -20,9 +20,12 @@ export interface Endpoint {
   query: string[];
   auth: string[];
   latencies: number[];
+  /** How many of the latest replies were unusually slow. */
+  slowRun: number;
   accepted: boolean;
 }
 
+const SLOWER = { times: 4, byMs: 200, running: 3 };
 const LATENCY_SAMPLES = 31;
 const MOST_NAMES = 50;
 
@@ -32,6 +35,7 @@ export const emptyEndpoint = (): Endpoint => ({
   query: [],
   auth: [],
   latencies: [],
+  slowRun: 0,
   accepted: false,
 });
 
@@ -72,14 +76,20 @@ export function auditBodies(endpoint: Endpoint, { status, reply, request }: Samp
   return [...against(known.shape, reply.json), ...sent];
 }
 
+/**
+ * Healthy services have slow routes and slow moments, and those are notes. A regression is far slower than the route's
+ * usual time, and is over the limit too, or happens three times running.
+ */
 export function auditLatency(endpoint: Endpoint | undefined, latencyMs: number, limitMs: number): Finding[] {
-  const slow = (expected: string): Finding[] => [
-    finding('latency_regression', 'medium', '$latency_ms', expected, `${Math.round(latencyMs)} ms`),
-  ];
-  if (limitMs > 0 && latencyMs > limitMs) return slow(`at most ${limitMs} ms`);
-  if (latencyMs <= 200 || !endpoint || endpoint.latencies.length < (endpoint.accepted ? 1 : ENOUGH.forType)) return [];
-  const usual = usualLatency(endpoint)!;
-  return latencyMs > Math.max(4 * usual, usual + 200) ? slow(`about ${Math.round(usual)} ms`) : [];
+  const isOverLimit = limitMs > 0 && latencyMs > limitMs;
+  const hasUsual = endpoint && latencyMs > SLOWER.byMs && endpoint.latencies.length >= (endpoint.accepted ? 1 : ENOUGH.forType);
+  const usual = hasUsual ? usualLatency(endpoint)! : Infinity;
+  const isUnusual = latencyMs > Math.max(SLOWER.times * usual, usual + SLOWER.byMs);
+  if (endpoint) endpoint.slowRun = isUnusual ? endpoint.slowRun + 1 : 0;
+  if (!isOverLimit && !isUnusual) return [];
+  const severity = isUnusual && (isOverLimit || endpoint!.slowRun >= SLOWER.running) ? 'medium' : 'note';
+  const expected = isUnusual ? `about ${Math.round(usual)} ms` : `at most ${limitMs} ms`;
+  return [finding('latency_regression', severity, '$latency_ms', expected, `${Math.round(latencyMs)} ms`)];
 }
 
 export function teach(endpoint: Endpoint, sample: Sample, hasDrifted: boolean, mayKeep: MayKeep): void {
@@ -121,5 +131,7 @@ export function mergeEndpoints(into: Endpoint, from: Endpoint): void {
 export function accept(endpoint: Endpoint): void {
   mergeReplies(endpoint.replies, endpoint.drifted);
   endpoint.drifted.clear();
+  // A route that is slow now is accepted as slow.
+  if (endpoint.slowRun > 0) endpoint.latencies = [];
   endpoint.accepted = true;
 }

@@ -100,7 +100,9 @@ export class RouteTree {
     if (literal?.pinned) return literal;
     if (index > 0 && echoed.includes(word)) return this.#fold(node, [word]);
     if (literal) return literal;
-    if (node.open || looksLikeId(word) || (node.parameter && this.#names.has(word))) return this.#fold(node, []);
+    // A reply with no body cannot name its record, so a name from an earlier reply has to do.
+    const isNamed = (node.parameter || (index > 0 && sample.reply?.mediaType === '')) && this.#names.has(word);
+    if (node.open || isNamed || looksLikeId(word)) return this.#fold(node, []);
 
     const rest = segments.slice(index + 1);
     if (answersLike(find(node.parameter, rest), sample)) return node.parameter!;

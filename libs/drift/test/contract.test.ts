@@ -45,6 +45,11 @@ describe('routes', () => {
     expect(templatesOf(contract)).toEqual(['/users/search', '/users/{userId}', '/users/{userId}/keys']);
   });
 
+  test('a name from an earlier reply is a parameter of a route that has no body', () => {
+    const followed = get('/following/bob', {}, { method: 'PUT', status: 204, reply: contentOf('', undefined) });
+    expect(templatesOf(taught(get('/users', [{ login: 'bob' }]), followed))).toEqual(['/following/{followingId}', '/users']);
+  });
+
   test('siblings that answer alike are folded, and lists are not', () => {
     const words = ['one', 'two', 'three', 'four', 'five', 'six', 'seven'];
     expect(templatesOf(taught(...words.map((word) => get(`/posts/${word}`, { a: 1, b: 2, c: 3 }))))).toEqual([
@@ -85,8 +90,15 @@ describe('findings', () => {
     [get('/order', {}, { status: 404 }), 'high route_gone $status'],
     [get('/order', { queued: true }, { status: 202 }), 'note new_status $status'],
     [get('/unseen', {}, { status: 503 }), 'critical server_error_5xx $status'],
-    [get('/order', order, { latencyMs: 300 }), 'medium latency_regression $latency_ms'],
+    [get('/order', order, { latencyMs: 300 }), 'note latency_regression $latency_ms'],
   ])('%#: $1', (sample, expected) => expect(brief(settled().observe(sample))).toEqual([expected]));
+
+  test('a slow reply is drift over the limit, or the third time running, but not on a route that is always slow', () => {
+    const severities = (contract, ...times) =>
+      times.map((latencyMs) => contract.observe(get('/order', order, { latencyMs }), { latencyLimitMs: 400 })[0]?.severity);
+    expect(severities(settled(), 500, 5, 300, 300, 300)).toEqual(['medium', undefined, 'note', 'note', 'medium']);
+    expect(new Set(severities(new Contract(), ...Array(10).fill(500)))).toEqual(new Set(['note']));
+  });
 
   test('drift does not teach, until it is accepted', () => {
     const contract = settled();

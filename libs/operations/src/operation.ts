@@ -29,6 +29,8 @@ export interface Context {
   emit(event: OperationEvent): void;
   /** Shows a plan to the user, and gives their answer. Absent when there is nobody to ask. */
   confirm?(plan: Plan): Promise<boolean>;
+  /** Asks the user for a line of text. Absent when there is nobody to ask. */
+  ask?(question: string): Promise<string>;
   /** The approvals that this shell has handed out. */
   tickets?: Tickets;
 }

@@ -45,7 +45,13 @@ export function createRedactor({ key, secrets = [], keep }: RedactorOptions = {}
   return {
     learn: (secret) => masker.declare(secret),
     url: (url) => masker.settle(() => redactUrl(url, scope)),
-    headers: (headers) => masker.settle(() => headers.map(([name, value]) => [name, masker.unlessClean(value, () => redactHeader(name, value, scope), `header ${name}`)])),
+    headers: (headers) =>
+      masker.settle(() =>
+        headers.map(([name, value]) => [
+          name,
+          masker.unlessClean(value, () => redactHeader(name, value, scope), `header ${name}`),
+        ]),
+      ),
     body,
     together: (redact) => masker.settle(redact),
     field: (name, value) => (isSecretName(name) ? masker.settle(() => masker.secret(value)) : body(value)),

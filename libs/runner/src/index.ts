@@ -1,4 +1,6 @@
 export type { CaseInput, RunResult } from '@onceover/contract';
+export { App } from './app/app.js';
+export { Site } from './app/site.js';
 export { findBrowser } from './browser/find.js';
 export { BrowserPool } from './browser/pool.js';
 export type { Progress } from './progress.js';

@@ -72,6 +72,16 @@ function ruleLine(rule: OutputOf<'chaos.add'>): string {
 
 const removedRules = ({ removed }: { removed: number }): string => `Removed ${plural(removed, 'rule')}.`;
 
+function madeCase({ file, before, journey, variables, isolated, todo }: OutputOf<'record'>): string {
+  const lines = [
+    `Wrote ${file}: ${plural(journey, 'step')}${before > 0 ? `, after ${before} that sign in` : ''}.`,
+    variables.length > 0 && `Secrets stay out of it. Export ${variables.join(', ')} before a run.`,
+    !isolated && !todo && "Its database is outside {data}, so runs write to the app's real one.",
+    todo ? `It cannot run yet. ${todo}` : `Run it with: onceover run ${file}`,
+  ];
+  return plain(lines.filter(Boolean).join('\n'));
+}
+
 export function printRecorderEvent(event: OperationEvent): void {
   if (event.event === 'recording')
     console.log(
@@ -81,6 +91,8 @@ export function printRecorderEvent(event: OperationEvent): void {
 }
 
 export const RECORDER_RENDERERS: { [Name in RecorderName]: (output: OutputOf<Name>) => string } = {
+  init: madeCase,
+  record: madeCase,
   'proxy.start': (proxy) => `Stopped ${proxyLine(proxy)}`,
   'proxy.stop': ({ stopped, silent }) =>
     [...stopped.map((proxy) => `Stopped ${proxyLine(proxy)}`), ...silentLines(silent)].join('\n') ||

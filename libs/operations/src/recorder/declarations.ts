@@ -1,3 +1,4 @@
+import { EXIT_CODES, RunResultSchema } from '@onceover/contract';
 import * as v from 'valibot';
 import { EVERYONE, flag, text } from '../fields.js';
 import type { Operation } from '../operation.js';
@@ -272,8 +273,62 @@ const demoRecorder = declare({
   exitCode: ({ ok }) => (ok ? 0 : 2),
 });
 
+const recording = {
+  file: v.optional(text('the case to write. An existing one keeps all but its steps'), 'onceover.yaml'),
+  start: v.optional(text('the command that starts the app on $PORT or {port}')),
+  setup: v.optional(text('a command that makes fresh data')),
+  url: v.optional(text('in place of --start: where the app is running')),
+  sqlite: v.optional(text("the app's database (default: the SQLite files that it is seen to write)")),
+  force: flag('replace the steps of an existing case'),
+  headless: flag('show no window'),
+  debugPort: port('let a script drive the browser, by the DevTools protocol on this port'),
+};
+const Recorded = v.object({
+  file: v.string(),
+  before: v.number(),
+  journey: v.number(),
+  /** What the environment must hold for a run. */
+  variables: v.array(v.string()),
+  /** Whether each scenario gets data of its own. */
+  isolated: v.boolean(),
+  /** What is left for the user to fill in. */
+  todo: v.optional(v.string()),
+});
+const MAKES_A_CASE = {
+  positionals: ['file'],
+  callers: ['person'] as const,
+  needsApproval: true,
+  runsUntilStopped: true,
+};
+
+const cases = {
+  init: declare({
+    summary: 'Make a first case by using your app once, and run it',
+    input: v.strictObject({
+      ...recording,
+      run: flag("run without asking, even if that writes to the app's real database"),
+    }),
+    output: v.object({ ...Recorded.entries, result: v.optional(RunResultSchema) }),
+    ...MAKES_A_CASE,
+    exitCode: ({ result }) => (result ? EXIT_CODES[result.verdict] : 0),
+  }),
+  record: declare({
+    summary: 'Write a case from what you do in a browser, or from traffic',
+    input: v.strictObject({
+      ...recording,
+      traces: flag('use the recorded traces, and no browser'),
+      har: v.optional(text('use this HAR file, and no browser')),
+      upstream,
+      since,
+      until: filters.until,
+    }),
+    output: Recorded,
+    ...MAKES_A_CASE,
+  }),
+};
+
 /** The handlers are typed from these, and joined to them in operations.ts. */
-export const DECLARED = { ...proxy, ...traces, ...drift, ...chaos, replay, 'demo.recorder': demoRecorder };
+export const DECLARED = { ...cases, ...proxy, ...traces, ...drift, ...chaos, replay, 'demo.recorder': demoRecorder };
 
 export type RecorderName = keyof typeof DECLARED;
 export type Input<Name extends RecorderName> = v.InferOutput<(typeof DECLARED)[Name]['input']>;

@@ -4,6 +4,8 @@ import { DECLARED, type Input, type Output, type RecorderName } from './declarat
 type Handler<Name extends RecorderName> = (input: Input<Name>, context: Context) => Promise<Output<Name>>;
 
 const HANDLERS: { [Name in RecorderName]: () => Promise<Handler<Name>> } = {
+  init: async () => (await import('./cases/init.js')).handle,
+  record: async () => (await import('./cases/record.js')).handle,
   'proxy.start': async () => (await import('./proxy.js')).start,
   'proxy.stop': async () => (await import('./proxy.js')).stop,
   'proxy.status': async () => (await import('./proxy.js')).status,

@@ -1,6 +1,13 @@
 import { digest } from '@onceover/contract';
 import { isLoopback, type HeaderList } from '@onceover/recorder';
-import { parseTarget, rebuild, replay, type Overrides, type Trace, type TraceStore } from '@onceover/recorder/recording';
+import {
+  parseTarget,
+  rebuild,
+  replay,
+  type Overrides,
+  type Trace,
+  type TraceStore,
+} from '@onceover/recorder/recording';
 import type { Context } from '../operation.js';
 import { requireApproval } from '../plans/approval.js';
 import type { Plan } from '../plans/plan.js';
@@ -31,7 +38,10 @@ const overridesOf = ({ header, body, secrets }: Input<'replay'>): Overrides => (
 
 /** The digest covers the trace and every override, so nothing but this request can be sent under it. */
 function planOf({ id, method, upstream, path }: Trace, { header, body, secrets }: Input<'replay'>): Plan {
-  const changes = [...header.map((line) => `header ${JSON.stringify(line)}`), ...(body === undefined ? [] : [`body ${JSON.stringify(body)}`])];
+  const changes = [
+    ...header.map((line) => `header ${JSON.stringify(line)}`),
+    ...(body === undefined ? [] : [`body ${JSON.stringify(body)}`]),
+  ];
   const shown = {
     title: `Replay ${method} ${path}${changes.length > 0 ? `, with ${changes.join(', ')}` : ''}`,
     caseDigest: digest({ id, header, body: body ?? null, secrets }),

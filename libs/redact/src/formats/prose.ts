@@ -34,7 +34,8 @@ const TELLING_WORD = /eyJ|[Bb][Ee][Aa][Rr][Ee][Rr] /;
 const TIMESTAMP = /^\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]{5,30})?$/;
 
 /** Whether only a known secret could be in this text, whatever format it is taken for. Most JSON strings are plain. */
-export const isPlain = (text: string): boolean => (PLAIN_WORDS.test(text) ? !TELLING_WORD.test(text) : TIMESTAMP.test(text));
+export const isPlain = (text: string): boolean =>
+  PLAIN_WORDS.test(text) ? !TELLING_WORD.test(text) : TIMESTAMP.test(text);
 
 /** Finds secrets by their look alone. Every format but JSON ends with this pass. */
 export function redactProse(text: string, masker: Masker): string {

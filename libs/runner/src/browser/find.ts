@@ -33,9 +33,9 @@ function downloadedShells(): string[] {
 }
 
 /** The browser's program. Throws an error that says how to get one. */
-export function findBrowser(): string {
+export function findBrowser({ windowed = false } = {}): string {
   const chosen = process.env.CHROME_PATH;
-  for (const candidate of chosen ? [chosen] : [...SHELLS, ...downloadedShells(), ...BROWSERS]) {
+  for (const candidate of chosen ? [chosen] : [...(windowed ? [] : [...SHELLS, ...downloadedShells()]), ...BROWSERS]) {
     const path = which.sync(candidate, { nothrow: true });
     if (path) return path;
   }
@@ -43,6 +43,6 @@ export function findBrowser(): string {
     'no_browser',
     chosen
       ? `No browser: CHROME_PATH is ${chosen}, which is not a program. Point it at Chromium or Chrome, or unset it.`
-      : `No browser: neither Chromium nor Chrome was found. ${INSTALL_BROWSER}`,
+      : `No browser: neither Chromium nor Chrome was found. ${windowed ? 'A window needs the full browser: install it, or set CHROME_PATH.' : INSTALL_BROWSER}`,
   );
 }

@@ -11,7 +11,8 @@ export interface Visit {
   writes: number[];
 }
 
-const isSecret = ({ kind, isHidden, name = '' }: Gesture): boolean => kind === 'fill' && (isHidden || isSecretName(name));
+const isSecret = ({ kind, isHidden, name = '' }: Gesture): boolean =>
+  kind === 'fill' && (isHidden || isSecretName(name));
 
 /** Each key typed is a gesture of its own. The last of a run has the whole text. */
 function withoutKeystrokes(gestures: Gesture[]): Gesture[] {
@@ -33,16 +34,22 @@ export function browserJourney({ origin, writes, ...visit }: Visit, variables: V
   const masked = (text: string): string =>
     replaceMasks(text, { kind: 'url' }, (field, mask) => {
       const typed = [...secrets.keys()].find((secret) => redactor.text(secret) === mask);
-      return typed === undefined ? variables.placeholder(mask, field.split('.').at(-1)!) : variables.placeholder(typed, secrets.get(typed)!);
+      return typed === undefined
+        ? variables.placeholder(mask, field.split('.').at(-1)!)
+        : variables.placeholder(typed, secrets.get(typed)!);
     });
-  const goto = (url: string): StepInput => ({ goto: masked(redactor.url(url.startsWith(`${origin}/`) ? url.slice(origin.length) : url)) });
+  const goto = (url: string): StepInput => ({
+    goto: masked(redactor.url(url.startsWith(`${origin}/`) ? url.slice(origin.length) : url)),
+  });
 
   function stepOf({ kind, url, selector, value }: Gesture): StepInput {
     if (kind === 'goto') return goto(url);
     if (kind === 'press') return { press: { selector, key: value } };
-    if (kind !== 'fill' && kind !== 'select') return { [kind]: selector } as StepInput;
+    if (kind === 'click') return { click: selector };
+    if (kind === 'check') return { check: selector };
+    if (kind === 'uncheck') return { uncheck: selector };
     const text = secrets.has(value) ? variables.placeholder(value, secrets.get(value)!) : masked(redactor.text(value));
-    return { [kind]: { selector, value: text } } as StepInput;
+    return kind === 'fill' ? { fill: { selector, value: text } } : { select: { selector, value: text } };
   }
 
   let hasSecret = false;

@@ -14,7 +14,8 @@ export class CaseFile {
   ) {}
 
   static async open(path: string, mayReplace: boolean): Promise<CaseFile> {
-    if (!existsSync(dirname(path))) throw new OnceoverError('bad_input', `The folder ${dirname(path)} does not exist. Make it first.`);
+    if (!existsSync(dirname(path)))
+      throw new OnceoverError('bad_input', `The folder ${dirname(path)} does not exist. Make it first.`);
     if (!existsSync(path)) return new CaseFile(path, new Document({}));
     const document = (await readDocument(path, '.', parseDocument)) as Document;
     if (document.errors.length > 0 || !isMap(document.contents) || !document.has('app'))
@@ -40,9 +41,14 @@ export class CaseFile {
     if (before.length > 0) this.set('before', before);
     else this.document.delete('before');
     this.set('journey', journey);
-    visit(this.document, { Pair: (_, { key, value }) => void (/^(?:fill|select|press)$/.test(String(key)) && isMap(value) && (value.flow = true)) });
+    visit(this.document, {
+      Pair: (_, { key, value }) =>
+        void (/^(?:fill|select|press)$/.test(String(key)) && isMap(value) && (value.flow = true)),
+    });
     parseCase(this.input, { folder: this.folder });
-    const text = this.path.endsWith('.json') ? `${JSON.stringify(this.input, null, 2)}\n` : this.document.toString({ lineWidth: 0 });
+    const text = this.path.endsWith('.json')
+      ? `${JSON.stringify(this.input, null, 2)}\n`
+      : this.document.toString({ lineWidth: 0 });
     await writeFile(this.path, text).catch((error: unknown) => {
       throw new OnceoverError('unwritable', `Cannot write ${this.path} (${messageOf(error)}). Name another file.`);
     });

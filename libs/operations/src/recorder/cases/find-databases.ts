@@ -16,10 +16,17 @@ async function isDatabase(path: string): Promise<boolean> {
 /** The SQLite files below a folder that were written after a time, whatever they are called. */
 export async function databasesWritten(folder: string, since: number): Promise<string[]> {
   const found = new Set<string>();
-  for (const path of await glob('**', { cwd: folder, dot: true, absolute: true, ignore: NOT_DATA, followSymbolicLinks: false })) {
+  for (const path of await glob('**', {
+    cwd: folder,
+    dot: true,
+    absolute: true,
+    ignore: NOT_DATA,
+    followSymbolicLinks: false,
+  })) {
     const database = path.replace(/-wal$/, '');
     const stats = await stat(path).catch(() => undefined);
-    if (stats && stats.size > 0 && stats.mtimeMs > since && (await isDatabase(database).catch(() => false))) found.add(database);
+    if (stats && stats.size > 0 && stats.mtimeMs > since && (await isDatabase(database).catch(() => false)))
+      found.add(database);
   }
   return [...found].sort();
 }

@@ -25,9 +25,17 @@ async function start(site: Site): Promise<App> {
 }
 
 /** Starts the case's app, and makes a journey of what the user does in it. A case with no state gets the databases that changed. */
-export async function fromBrowser(file: CaseFile, window: Window, variables: Variables, context: Context): Promise<Journey> {
+export async function fromBrowser(
+  file: CaseFile,
+  window: Window,
+  variables: Variables,
+  context: Context,
+): Promise<Journey> {
   // Only `app` is needed so far, and the rest is what makes a case valid.
-  const testCase = parseCase({ app: file.input.app, state: { http: '/' }, journey: [{ goto: '/' }] }, { folder: file.folder });
+  const testCase = parseCase(
+    { app: file.input.app, state: { http: '/' }, journey: [{ goto: '/' }] },
+    { folder: file.folder },
+  );
   const reservation = await reservePort();
   const scratch = new Scratch();
   try {
@@ -41,7 +49,11 @@ export async function fromBrowser(file: CaseFile, window: Window, variables: Var
       const shared = (await databasesWritten(resolve(file.folder, site.values.fill(testCase.app.cwd)), since))
         .filter((path) => !path.startsWith(scratch.path))
         .map((path) => relative(file.folder, path));
-      if (own.length + shared.length > 0) file.set('state', [...own, ...shared].map((sqlite) => ({ sqlite })));
+      if (own.length + shared.length > 0)
+        file.set(
+          'state',
+          [...own, ...shared].map((sqlite) => ({ sqlite })),
+        );
     }
     return journey;
   } finally {

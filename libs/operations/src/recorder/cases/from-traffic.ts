@@ -9,7 +9,10 @@ const MOST_TRACES = 2000;
 
 function ofOneApp(store: TraceStore, filter: TraceFilter): Trace[] {
   if (store.traces.count(filter) > MOST_TRACES)
-    throw new OnceoverError('too_large', `That is over ${MOST_TRACES} exchanges. Narrow it to one action, as with --since 2m.`);
+    throw new OnceoverError(
+      'too_large',
+      `That is over ${MOST_TRACES} exchanges. Narrow it to one action, as with --since 2m.`,
+    );
   const traces = [...store.traces.each(filter)];
   const written = [...new Set(traces.filter(({ method }) => isWriteMethod(method)).map(({ upstream }) => upstream))];
   if (written.length > 1) throw badInput('upstream', `name one of ${written.join(', ')}.`);

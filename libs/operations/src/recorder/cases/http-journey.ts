@@ -1,11 +1,20 @@
-import { headerOf, isWriteMethod, OnceoverError, parseJson, pathOf, type Capture, type StepInput } from '@onceover/contract';
+import {
+  headerOf,
+  isWriteMethod,
+  OnceoverError,
+  parseJson,
+  pathOf,
+  type Capture,
+  type StepInput,
+} from '@onceover/contract';
 import { isObject, looksLikeId, mediaTypeOf } from '@onceover/drift';
 import { isMasked, replaceMasks, type Place, type Trace } from '@onceover/recorder/recording';
 import { boundsOf, unusedName, type Journey, type Variables } from './journey.js';
 import { isIdName, offersOf, type Offer } from './reply-values.js';
 
 /** What a client or a browser adds by itself. Cookies come from the replies of the run. */
-const AUTOMATIC = /^(?:host|cookie|connection|content-(?:length|encoding)|transfer-encoding|expect|accept-.*|user-agent|sec-.*|priority|pragma|cache-control|dnt|if-(?:none-match|modified-since)|upgrade-.*)$/i;
+const AUTOMATIC =
+  /^(?:host|cookie|connection|content-(?:length|encoding)|transfer-encoding|expect|accept-.*|user-agent|sec-.*|priority|pragma|cache-control|dnt|if-(?:none-match|modified-since)|upgrade-.*)$/i;
 const INTENT = /idempoten|request[-_]?id/i;
 const RESERVED = ['port', 'data', 'url', 'intent', 'sink', 'smtp_port'];
 
@@ -45,7 +54,11 @@ class Carrier {
   }
 
   unmasked(text: string, place: Place, name?: string): string {
-    return replaceMasks(text, place, (field, mask) => this.#captured(mask, '') ?? this.variables.placeholder(mask, name ?? field.split('.').at(-1)!));
+    return replaceMasks(
+      text,
+      place,
+      (field, mask) => this.#captured(mask, '') ?? this.variables.placeholder(mask, name ?? field.split('.').at(-1)!),
+    );
   }
 
   /** One value of a request, under this name. */
@@ -61,7 +74,8 @@ class Carrier {
 
   json(value: unknown, name = ''): unknown {
     if (Array.isArray(value)) return value.map((item) => this.json(item, name));
-    if (isObject(value)) return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.json(item, key)]));
+    if (isObject(value))
+      return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.json(item, key)]));
     if (typeof value !== 'string' && typeof value !== 'number') return value;
     const carried = this.value(String(value), name);
     return carried === String(value) ? value : carried;
@@ -69,9 +83,14 @@ class Carrier {
 
   path(written: string): string {
     const segments = pathOf(written).split('/');
-    const path = segments.map((segment, index) => segment && this.value(segment, segments[index - 1] ?? '', looksLikeId(segment)));
+    const path = segments.map(
+      (segment, index) => segment && this.value(segment, segments[index - 1] ?? '', looksLikeId(segment)),
+    );
     const query = written.slice(pathOf(written).length);
-    return path.join('/') + query.replace(/([^?&=]+)=([^&]+)/g, (_, name: string, value: string) => `${name}=${this.value(value, name)}`);
+    return (
+      path.join('/') +
+      query.replace(/([^?&=]+)=([^&]+)/g, (_, name: string, value: string) => `${name}=${this.value(value, name)}`)
+    );
   }
 }
 
@@ -87,8 +106,11 @@ function bodyOf({ id, method, path, request: { headers, body } }: Trace, carrier
   if (contentType.endsWith('urlencoded') && new Map(fields).size === fields.length)
     return { form: Object.fromEntries(fields.map(([name, value]) => [name, carrier.value(value, name)])) };
   // A long integer would be rounded, so such a body stays as text.
-  const isJson = contentType.endsWith('json') && parseJson(body.text) !== undefined && !/[:,[]\s*-?\d{16}/.test(body.text);
-  return isJson ? { json: carrier.json(JSON.parse(body.text)) } : { body: carrier.unmasked(body.text, { kind: 'body', contentType }) };
+  const isJson =
+    contentType.endsWith('json') && parseJson(body.text) !== undefined && !/[:,[]\s*-?\d{16}/.test(body.text);
+  return isJson
+    ? { json: carrier.json(JSON.parse(body.text)) }
+    : { body: carrier.unmasked(body.text, { kind: 'body', contentType }) };
 }
 
 function requestOf(trace: Trace, carrier: Carrier): Call['request'] {
@@ -97,8 +119,16 @@ function requestOf(trace: Trace, carrier: Carrier): Call['request'] {
     /^content-type$/i.test(name) ? !('body' in body) && /^application\/(?:json|x-www)/.test(value) : value === '*/*';
   const headers = trace.request.headers
     .filter(([name, value]) => !AUTOMATIC.test(name) && !isImplied(name, value))
-    .map(([name, value]) => [name, /^(?:origin|referer)$/i.test(name) ? '{url}' : carrier.value(value, name, /^if-match$/i.test(name))]);
-  return { method: trace.method, path: carrier.path(trace.path), ...(headers.length > 0 && { headers: Object.fromEntries(headers) }), ...body };
+    .map(([name, value]) => [
+      name,
+      /^(?:origin|referer)$/i.test(name) ? '{url}' : carrier.value(value, name, /^if-match$/i.test(name)),
+    ]);
+  return {
+    method: trace.method,
+    path: carrier.path(trace.path),
+    ...(headers.length > 0 && { headers: Object.fromEntries(headers) }),
+    ...body,
+  };
 }
 
 /** A journey of the writes among these traces, oldest first, and of the reads that they take values from. */
@@ -109,7 +139,8 @@ export function httpJourney(traces: Trace[], variables: Variables): Journey {
   for (const trace of traces) {
     if (trace.chaosRule || trace.replayedFrom || trace.status < 200 || trace.status >= 400) continue;
     // A run follows redirects by itself, and captures from every reply on the way.
-    const call = redirect?.to === pathOf(trace.path) ? redirect.call : { trace, request: requestOf(trace, carrier), capture: {} };
+    const call =
+      redirect?.to === pathOf(trace.path) ? redirect.call : { trace, request: requestOf(trace, carrier), capture: {} };
     if (call.trace === trace) calls.push(call);
     carrier.learn(call, trace);
     const location = trace.status >= 300 && headerOf(trace.response.headers, 'location');
@@ -123,6 +154,9 @@ export function httpJourney(traces: Trace[], variables: Variables): Journey {
       signsIn: JSON.stringify([json, form, body]).includes('{env.'),
     })),
   );
-  const steps = kept.map(({ request, capture }) => ({ request: Object.keys(capture).length > 0 ? { ...request, capture } : request }) as StepInput);
+  const steps = kept.map(
+    ({ request, capture }) =>
+      ({ request: Object.keys(capture).length > 0 ? { ...request, capture } : request }) as StepInput,
+  );
   return { before: steps.slice(0, start), journey: steps.slice(start, end) };
 }

@@ -34,6 +34,9 @@ export function unusedName(stem: string, taken: string[]): string {
 export function boundsOf(steps: { writes: boolean; signsIn: boolean }[]): [start: number, end: number] {
   const last = steps.findLastIndex(({ writes }) => writes);
   if (last < 0)
-    throw new OnceoverError('no_write', 'No write was seen, so no case was made. Do something that the app saves, and try again.');
+    throw new OnceoverError(
+      'no_write',
+      'No write was seen, so no case was made. Do something that the app saves, and try again.',
+    );
   return [steps.slice(0, last).findLastIndex(({ signsIn }) => signsIn) + 1, last + 1];
 }

@@ -41,25 +41,44 @@ export function watchPage(binding: string): void {
   function pathTo(element: Element): string {
     const parent = element.parentElement;
     if (!parent || element === document.body) return element.localName;
-    const position = [...parent.children].filter(({ localName }) => localName === element.localName).indexOf(element) + 1;
+    const position =
+      [...parent.children].filter(({ localName }) => localName === element.localName).indexOf(element) + 1;
     return `${namedSelector(parent) ?? pathTo(parent)} > ${element.localName}:nth-of-type(${position})`;
   }
 
   function selectorOf(element: Element): string {
     const text = textOf(element);
-    const alike = [...document.querySelectorAll(element.localName)].filter((other) => textOf(other).toLowerCase().includes(text.toLowerCase()));
-    const hasOwnText = text !== '' && text.length <= 50 && alike.length === 1 && !element.matches('select, textarea, [contenteditable]');
+    const alike = [...document.querySelectorAll(element.localName)].filter((other) =>
+      textOf(other).toLowerCase().includes(text.toLowerCase()),
+    );
+    const hasOwnText =
+      text !== '' && text.length <= 50 && alike.length === 1 && !element.matches('select, textarea, [contenteditable]');
     return namedSelector(element) ?? (hasOwnText ? `${element.localName}:has-text(${quote(text)})` : pathTo(element));
   }
 
   function report(kind: Gesture['kind'], element: Element, value = ''): void {
     const name = element.getAttribute('name') ?? element.id;
-    const gesture: Gesture = { kind, at: Date.now(), url: location.href, selector: selectorOf(element), value, name, isHidden: hidden.has(element) };
+    const gesture: Gesture = {
+      kind,
+      at: Date.now(),
+      url: location.href,
+      selector: selectorOf(element),
+      value,
+      name,
+      isHidden: hidden.has(element),
+    };
     void (window as unknown as Record<string, (gesture: Gesture) => unknown>)[binding]!(gesture);
   }
 
-  function on<Name extends keyof WindowEventMap>(name: Name, listener: (element: HTMLInputElement, event: WindowEventMap[Name]) => void): void {
-    addEventListener(name, (event) => event.target instanceof Element && listener(event.target as HTMLInputElement, event), true);
+  function on<Name extends keyof WindowEventMap>(
+    name: Name,
+    listener: (element: HTMLInputElement, event: WindowEventMap[Name]) => void,
+  ): void {
+    addEventListener(
+      name,
+      (event) => event.target instanceof Element && listener(event.target as HTMLInputElement, event),
+      true,
+    );
   }
 
   // A "show password" button changes the field's type.
@@ -78,8 +97,11 @@ export function watchPage(binding: string): void {
   on('click', (target, { isTrusted, detail }) => {
     // Enter in a field makes the browser click the form's button.
     if (!isTrusted || (detail === 0 && Date.now() - pressedAt < 500)) return;
-    const control = target.closest('a, button, input, select, textarea, label, summary, [role=button], [contenteditable]') ?? target;
-    const isField = control.matches('input:not([type=submit], [type=button], [type=image], [type=reset]), select, textarea, [contenteditable]');
+    const control =
+      target.closest('a, button, input, select, textarea, label, summary, [role=button], [contenteditable]') ?? target;
+    const isField = control.matches(
+      'input:not([type=submit], [type=button], [type=image], [type=reset]), select, textarea, [contenteditable]',
+    );
     if (!isField && !(control as HTMLLabelElement).control && !control.matches('html, body')) report('click', control);
   });
 }

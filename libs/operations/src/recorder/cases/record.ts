@@ -8,9 +8,15 @@ import { httpJourney } from './http-journey.js';
 import { Variables, type Journey } from './journey.js';
 
 const NO_STATE = 'Name the database that the app writes under state:, and remove this line.';
-const REMOTE = 'This traffic went to another machine, and a run repeats its writes. Point app: at a test copy, and remove this line.';
+const REMOTE =
+  'This traffic went to another machine, and a run repeats its writes. Point app: at a test copy, and remove this line.';
 
-async function fromTraffic(file: CaseFile, input: Input<'record'>, variables: Variables, cwd: string): Promise<Journey> {
+async function fromTraffic(
+  file: CaseFile,
+  input: Input<'record'>,
+  variables: Variables,
+  cwd: string,
+): Promise<Journey> {
   const { harTraces, recordedTraces } = await import('./from-traffic.js');
   const filter = filterOf({ upstream: input.upstream, since: input.since, until: input.until });
   const traces = await (input.har ? harTraces(input.har, cwd, filter) : recordedTraces(filter));
@@ -25,7 +31,10 @@ async function fromTraffic(file: CaseFile, input: Input<'record'>, variables: Va
 }
 
 /** Gives the secrets that were typed too, for a run that follows at once. They are never written down. */
-export async function recordCase(input: Input<'record'>, context: Context): Promise<{ made: Output<'record'>; typed: Record<string, string> }> {
+export async function recordCase(
+  input: Input<'record'>,
+  context: Context,
+): Promise<{ made: Output<'record'>; typed: Record<string, string> }> {
   const { start, setup, url, sqlite, traces, har } = input;
   if (traces && har) throw badInput('har', 'give --traces or --har, not both.');
   if (start && url) throw badInput('url', 'give --start or --url, not both.');
@@ -33,8 +42,12 @@ export async function recordCase(input: Input<'record'>, context: Context): Prom
   const file = await CaseFile.open(resolve(context.cwd, input.file), input.force);
   const cwd = relative(file.folder, context.cwd) || undefined;
   if (start ?? url) file.set('app', start ? { start, setup, cwd } : { url });
-  if (sqlite) file.set('state', [{ sqlite: sqlite.startsWith('{') ? sqlite : relative(file.folder, resolve(context.cwd, sqlite)) }]);
-  if (!traces && !har && !file.input.app) throw badInput('start', 'say how to start the app with --start, or where it runs with --url.');
+  if (sqlite)
+    file.set('state', [
+      { sqlite: sqlite.startsWith('{') ? sqlite : relative(file.folder, resolve(context.cwd, sqlite)) },
+    ]);
+  if (!traces && !har && !file.input.app)
+    throw badInput('start', 'say how to start the app with --start, or where it runs with --url.');
 
   const variables = new Variables();
   const steps =
@@ -55,9 +68,10 @@ export async function recordCase(input: Input<'record'>, context: Context): Prom
     journey: steps.journey.length,
     variables: Object.keys(variables.values).filter((name) => written.includes(`{env.${name}}`)),
     isolated: !app?.url && [state].flat().every((store) => JSON.stringify(store).includes('{data}')),
-    todo,
+    todo: todo?.toString(),
   };
   return { made, typed: variables.values };
 }
 
-export const handle = async (input: Input<'record'>, context: Context): Promise<Output<'record'>> => (await recordCase(input, context)).made;
+export const handle = async (input: Input<'record'>, context: Context): Promise<Output<'record'>> =>
+  (await recordCase(input, context)).made;

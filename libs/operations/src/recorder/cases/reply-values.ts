@@ -10,14 +10,22 @@ export interface Offer {
   about: string;
 }
 
-export const isIdName = (name: string): boolean => /(?:^|[_.-])(?:ids?|uuid|slug|number|ref|key|code|version)$|[a-z]Ids?$/.test(name);
+export const isIdName = (name: string): boolean =>
+  /(?:^|[_.-])(?:ids?|uuid|slug|number|ref|key|code|version)$|[a-z]Ids?$/.test(name);
 
-const attribute = (tag: string, name: string): string | undefined => new RegExp(`\\s${name}=["']?([^"'\\s>]+)`, 'i').exec(tag)?.[1];
+const attribute = (tag: string, name: string): string | undefined =>
+  new RegExp(`\\s${name}=["']?([^"'\\s>]+)`, 'i').exec(tag)?.[1];
 
 export function offersOf({ path, response: { headers, body } }: Trace): Offer[] {
   const offers: Offer[] = [];
   const offer = (value: string | undefined, name: string | undefined, source: Capture, where = ''): void => {
-    if (value && name) offers.push({ value, name, source, about: `${path.split(/[/?]/).findLast((word) => /^[a-z_-]+$/i.test(word))} ${where}`.toLowerCase() });
+    if (value && name)
+      offers.push({
+        value,
+        name,
+        source,
+        about: `${path.split(/[/?]/).findLast((word) => /^[a-z_-]+$/i.test(word))} ${where}`.toLowerCase(),
+      });
   };
   for (const [name, value] of headers) {
     const [, cookie, held] = (/^set-cookie$/i.test(name) && /^([^=]+)=([^;]*)/.exec(value)) || [];
