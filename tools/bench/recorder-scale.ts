@@ -20,7 +20,9 @@ async function memory(): Promise<void> {
   });
   await once(app.listen(0, '127.0.0.1', 2000), 'listening');
   const target = `http://127.0.0.1:${(app.address() as AddressInfo).port}`;
-  const proxy = spawn(process.execPath, [CLI, 'proxy', 'start', '--target', target, '--json'], { env: { ONCEOVER_HOME: folder } });
+  const proxy = spawn(process.execPath, [CLI, 'proxy', 'start', '--target', target, '--json'], {
+    env: { ONCEOVER_HOME: folder },
+  });
   try {
     const { url } = JSON.parse(String(await once(proxy.stdout, 'data')));
     const open = (path: string): Promise<IncomingMessage> =>
@@ -55,7 +57,12 @@ async function pages(): Promise<void> {
     { path: 'orders/777777' },
     { text: 'nowhere' },
   ];
-  console.table(await race(3, Object.fromEntries(filters.map((filter) => [JSON.stringify(filter), () => store.traces.list(filter)]))));
+  console.table(
+    await race(
+      3,
+      Object.fromEntries(filters.map((filter) => [JSON.stringify(filter), () => store.traces.list(filter)])),
+    ),
+  );
   store.close();
 }
 

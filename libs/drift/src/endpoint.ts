@@ -82,7 +82,8 @@ export function auditBodies(endpoint: Endpoint, { status, reply, request }: Samp
  */
 export function auditLatency(endpoint: Endpoint | undefined, latencyMs: number, limitMs: number): Finding[] {
   const isOverLimit = limitMs > 0 && latencyMs > limitMs;
-  const hasUsual = endpoint && latencyMs > SLOWER.byMs && endpoint.latencies.length >= (endpoint.accepted ? 1 : ENOUGH.forType);
+  const hasUsual =
+    endpoint && latencyMs > SLOWER.byMs && endpoint.latencies.length >= (endpoint.accepted ? 1 : ENOUGH.forType);
   const usual = hasUsual ? usualLatency(endpoint)! : Infinity;
   const isUnusual = latencyMs > Math.max(SLOWER.times * usual, usual + SLOWER.byMs);
   if (endpoint) endpoint.slowRun = isUnusual ? endpoint.slowRun + 1 : 0;

@@ -47,7 +47,10 @@ describe('routes', () => {
 
   test('a name from an earlier reply is a parameter of a route that has no body', () => {
     const followed = get('/following/bob', {}, { method: 'PUT', status: 204, reply: contentOf('', undefined) });
-    expect(templatesOf(taught(get('/users', [{ login: 'bob' }]), followed))).toEqual(['/following/{followingId}', '/users']);
+    expect(templatesOf(taught(get('/users', [{ login: 'bob' }]), followed))).toEqual([
+      '/following/{followingId}',
+      '/users',
+    ]);
   });
 
   test('siblings that answer alike are folded, and lists are not', () => {
@@ -95,7 +98,9 @@ describe('findings', () => {
 
   test('a slow reply is drift over the limit, or the third time running, but not on a route that is always slow', () => {
     const severities = (contract, ...times) =>
-      times.map((latencyMs) => contract.observe(get('/order', order, { latencyMs }), { latencyLimitMs: 400 })[0]?.severity);
+      times.map(
+        (latencyMs) => contract.observe(get('/order', order, { latencyMs }), { latencyLimitMs: 400 })[0]?.severity,
+      );
     expect(severities(settled(), 500, 5, 300, 300, 300)).toEqual(['medium', undefined, 'note', 'note', 'medium']);
     expect(new Set(severities(new Contract(), ...Array(10).fill(500)))).toEqual(new Set(['note']));
   });
