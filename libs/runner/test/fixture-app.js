@@ -19,7 +19,7 @@ createServer(async (req, res) => {
   };
   if (req.method === 'GET' && req.url === '/') return send(200, PAGE ?? '');
   const raw = await text(req);
-  const body = raw.startsWith('{') ? JSON.parse(raw) : Object.fromEntries(new URL(`x:?${raw}`).searchParams);
+  const body = raw.startsWith('{') ? JSON.parse(raw) : Object.fromEntries(new globalThis.URLSearchParams(raw));
   const key = req.headers['idempotency-key'];
   const run = (sql, ...values) => db.prepare(sql).run(...values);
   const get = (sql, ...values) => db.prepare(sql).get(...values);

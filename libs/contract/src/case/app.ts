@@ -1,4 +1,4 @@
-import { parseArgsStringToArgv } from 'string-argv';
+import { split } from 'shlex';
 import * as v from 'valibot';
 import * as field from './fields.js';
 import { RequestSchema } from './request.js';
@@ -11,7 +11,15 @@ const needsShell = (argv: string[]): boolean =>
 const words = v.pipe(field.list(field.text), v.minLength(1, 'is empty. Name the program and its arguments.'));
 const line = v.pipe(
   filledText,
-  v.transform((typed) => parseArgsStringToArgv(typed)),
+  v.rawTransform(({ dataset, addIssue, NEVER }) => {
+    try {
+      // There is no shell to expand $PORT, and it can mean only one thing.
+      return split(dataset.value.replace(/\$PORT\b|\$\{PORT\}/g, '{port}'));
+    } catch {
+      addIssue({ message: 'has a quote that is never closed. Close it, or write the command as a list.' });
+      return NEVER;
+    }
+  }),
   v.check(
     (argv) => !needsShell(argv),
     'uses shell syntax, and no shell is involved. Move variables to env: and earlier commands to setup:, or write [sh, -c, "…"].',

@@ -3,6 +3,7 @@ import {
   choice,
   dictionary,
   filledText,
+  isMapping,
   keyed,
   location,
   mapping,
@@ -56,6 +57,9 @@ export const CaptureSchema = oneOf(
 );
 export type Capture = v.InferOutput<typeof CaptureSchema>;
 
+const filePart = mapping({ file: filledText });
+const part = oneOf([text, filePart], (input) => (isMapping(input) ? filePart : text), expected('text or a file'));
+
 export const RequestSchema = v.pipe(
   mapping({
     method: v.optional(method),
@@ -63,17 +67,19 @@ export const RequestSchema = v.pipe(
     headers: v.optional(headers, {}),
     json: v.optional(v.unknown()),
     form: v.optional(dictionary(text)),
+    multipart: v.optional(dictionary(part)),
     body: v.optional(text),
     /** The status that counts as success, where that is not one below 400. */
     status: v.optional(wholeNumber(100, 599)),
     capture: v.optional(dictionary(CaptureSchema)),
   }),
   v.check(
-    ({ json, form, body }) => [json, form, body].filter((part) => part !== undefined).length <= 1,
-    'has more than one of json, form and body. Keep one.',
+    ({ json, form, multipart, body }) =>
+      [json, form, multipart, body].filter((given) => given !== undefined).length <= 1,
+    'has more than one of json, form, multipart and body. Keep one.',
   ),
   v.transform((request) => {
-    const hasBody = (request.json ?? request.form ?? request.body) !== undefined;
+    const hasBody = (request.json ?? request.form ?? request.multipart ?? request.body) !== undefined;
     return { ...request, method: request.method ?? (hasBody ? 'POST' : 'GET') };
   }),
 );

@@ -32,6 +32,7 @@ const operands = {
   uncheck: selector,
   fill: mapping({ selector, value: text }),
   select: mapping({ selector, value: text }),
+  upload: mapping({ selector, file: filledText }),
   press: mapping({ selector, key: filledText }),
   request: RequestSchema,
   see: filledText,
@@ -90,7 +91,7 @@ function stepSchema(extra: v.ObjectEntries): v.GenericSchema<StepInput, Step> {
 export const StepSchema = stepSchema({});
 export const JourneyStepSchema = stepSchema({ retry: v.optional(list(StepSchema)) });
 
-const INPUTS: readonly StepKind[] = ['fill', 'select', 'check', 'uncheck'];
+const INPUTS: readonly StepKind[] = ['fill', 'select', 'upload', 'check', 'uncheck'];
 const ACTIONS: readonly StepKind[] = [...INPUTS, 'goto', 'reload', 'click', 'press', 'request'];
 
 /** A step that does something, as opposed to one that waits or looks. */

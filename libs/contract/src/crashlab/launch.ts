@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
-import { parseArgsStringToArgv } from 'string-argv';
+import { split } from 'shlex';
 import type { CaseInput } from '../case/schema.js';
 import type { TheirApp } from './schema.js';
 
@@ -38,7 +38,7 @@ export function fromFolder(path: string, folder: string): string {
 export function toApp({ start, base_url: url, reset_url: reset }: TheirApp, folder: string): CaseInput['app'] {
   if (!start) return { url, reset };
   const python = expand(start.python ?? '{PYTHON}', folder);
-  const argv = typeof start.command === 'string' ? parseArgsStringToArgv(start.command) : start.command;
+  const argv = typeof start.command === 'string' ? split(start.command) : start.command;
   const cwd = expand(start.cwd, folder).replace(/^~(?=\/|$)/, homedir());
   const fixedPort = /:(\d+)\/?$/.exec(start.base_url ?? '')?.[1];
   return {

@@ -89,7 +89,7 @@ export class App {
     const { reset } = this.site.testCase.app;
     if (!reset) return;
     if ('run' in reset) return this.site.run(reset.run, 'app.reset');
-    const request = buildRequest(reset, this.site.values, this.origin);
+    const request = await buildRequest(reset, this.site, this.origin);
     const outcome = await send(request, { signal: AbortSignal.timeout(RESET_LIMIT_MS) }).then(
       ({ status }) => (status < 400 ? undefined : `was answered with ${status}`),
       (error: unknown) => `failed (${messageOf(error)})`,

@@ -36,6 +36,13 @@ export class Site {
     this.values.set('data', this.data).set('port', String(port));
   }
 
+  /** A file that the case names for upload. */
+  fileAt(path: string): string {
+    const file = resolve(this.testCase.folder, this.values.fill(path));
+    if (statSync(file, { throwIfNoEntry: false })?.isFile()) return file;
+    throw new OnceoverError('no_file', `There is no file ${file} to upload. Its path starts at the case's folder.`);
+  }
+
   /** A run has many scenarios, and each may hold a large database. */
   async clear(): Promise<void> {
     await Promise.all([this.data, this.#temporary].map((folder) => rm(folder, { recursive: true, force: true })));

@@ -23,7 +23,7 @@ async function goto({ page }: Tab, url: string, signal: AbortSignal): Promise<vo
   if (wasThere && url.includes('#')) await page.reload(options);
 }
 
-async function act(tab: Tab, step: BrowserStep, signal: AbortSignal): Promise<string | null | void | unknown> {
+async function act(tab: Tab, step: BrowserStep, signal: AbortSignal): Promise<unknown> {
   const { page } = tab;
   switch (step.kind) {
     case 'goto':
@@ -39,6 +39,9 @@ async function act(tab: Tab, step: BrowserStep, signal: AbortSignal): Promise<st
       return targetOf(tab, step).fill(step.operand.value, { signal });
     case 'select':
       return targetOf(tab, step).selectOption(step.operand.value, { signal });
+    case 'upload':
+      // File inputs are often hidden behind a styled label.
+      return page.locator(step.operand.selector).first().setInputFiles(step.operand.file, { signal });
     case 'press':
       return targetOf(tab, step).press(step.operand.key, { signal });
     case 'wait_for_load':
@@ -79,6 +82,7 @@ export async function stillHolds(tab: Tab, step: Step): Promise<boolean> {
     inputs.map((i) => ({ checked: i.checked, texts: [i.value ?? i.innerText, i.selectedOptions?.[0]?.label] })),
   );
   if (!field) return true;
+  if (step.kind === 'upload') return field.texts[0] !== '';
   if (step.kind === 'fill' || step.kind === 'select') return field.texts.includes(step.operand.value);
   return field.checked === (step.kind === 'check');
 }

@@ -1,5 +1,5 @@
 import { headerOf, messageOf, type RequestSpec } from '@onceover/contract';
-import type { Placeholders } from '../placeholders.js';
+import type { Site } from '../app/site.js';
 import { StepFailure } from '../step-failure.js';
 import { buildRequest } from './build-request.js';
 import { capture } from './capture.js';
@@ -23,7 +23,7 @@ export class HttpClient {
   constructor(
     readonly proxyPort: number,
     readonly cookies: Cookies,
-    readonly values: Placeholders,
+    readonly site: Site,
     readonly origin: string,
   ) {}
 
@@ -39,7 +39,7 @@ export class HttpClient {
   }
 
   async perform(spec: RequestSpec, signal: AbortSignal): Promise<void> {
-    let request = buildRequest(spec, this.values, this.origin);
+    let request = await buildRequest(spec, this.site, this.origin);
     const replies: HttpReply[] = [];
     for (;;) {
       const reply = await this.#exchange(request, signal);
@@ -53,6 +53,6 @@ export class HttpClient {
     // A retry may rightly answer 200 where the first attempt answered 201.
     const isWanted = status === spec.status || (status < 400 && (spec.status ?? 0) < 400);
     if (!isWanted) throw new StepFailure(`it was answered with ${status} ${body.slice(0, 2000)}`.trim());
-    await capture(spec.capture ?? {}, replies, this.values);
+    await capture(spec.capture ?? {}, replies, this.site.values);
   }
 }

@@ -6,7 +6,7 @@ export interface HttpRequest {
   method: string;
   url: URL;
   headers: HeaderList;
-  body?: string;
+  body?: string | Buffer;
 }
 
 export interface HttpReply {

@@ -29,7 +29,7 @@ export class User {
   ) {
     this.tab = lane.tab;
     const cookies = lane.tab ? browserCookies(lane.tab.page.context()) : cookieJar();
-    this.http = new HttpClient(lane.wire.proxyPort, cookies, app.site.values, app.origin);
+    this.http = new HttpClient(lane.wire.proxyPort, cookies, app.site, app.origin);
   }
 
   /** Runs `work` with a signal that aborts once nothing has been going on for `quietMs`, or a request hangs. */
@@ -55,6 +55,8 @@ export class User {
   /** A step with its placeholders filled in. */
   filled<Kind extends Step>(step: Kind): Kind {
     const { values } = this.app.site;
+    if (step.kind === 'upload')
+      return { ...step, operand: { ...step.operand, file: this.app.site.fileAt(step.operand.file) } };
     const operand =
       step.kind === 'goto' ? values.fillUrl(step.operand, this.app.origin).href : values.fillDeep(step.operand);
     return { ...step, operand };
