@@ -1,6 +1,9 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { createServer as createTlsServer } from 'node:https';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { eventually, workspace } from './cli.js';
@@ -98,6 +101,31 @@ test('a store that cannot grow leaves traffic whole, and every record is stored 
   expect([lost > 0, traces + lost]).toEqual([true, 150]);
   child.kill();
   expect((await ended)[0]).toBe(2);
+});
+
+test('an HTTPS upstream is recorded and replayed, if its certificate is trusted', async () => {
+  const { cwd, start, json } = workspace();
+  const making =
+    'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert -subj /CN=localhost';
+  execFileSync('openssl', [...making.split(' '), '-addext', 'subjectAltName=DNS:localhost'], { cwd, stdio: 'ignore' });
+  const [key, cert] = ['key', 'cert'].map((name) => readFileSync(join(cwd, name)));
+  const server = createTlsServer({ key, cert }, (request, response) => request.pipe(response));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+  const trusting = { NODE_EXTRA_CA_CERTS: join(cwd, 'cert') };
+  async function proxyUrl(env?) {
+    const { output } = start(
+      ['proxy', 'start', '--target', `https://localhost:${server.address().port}`, '--json'],
+      env,
+    );
+    return (await eventually(() => JSON.parse(output.stdout))).url;
+  }
+
+  const [url, wary] = await Promise.all([proxyUrl(trusting), proxyUrl()]);
+  for (const body of ['first', 'second']) expect(await (await fetch(url, { method: 'POST', body })).text()).toBe(body);
+  const id = (await fetch(url)).headers.get('x-onceover-trace-id');
+  expect(await json(['replay', id], trusting)).toMatchObject({ transition: '200 -> 200' });
+  expect(await (await fetch(wary)).text()).toMatch(/self-signed/);
 });
 
 test('the demo tells its five steps', async () => {

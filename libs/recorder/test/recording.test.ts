@@ -46,6 +46,18 @@ describe('traffic', () => {
     expect((await call('/')).reply.trailers).toEqual({ checksum: 'abc' });
   });
 
+  test('100-continue comes from the app', async () => {
+    const { app, recorder } = await recording((request, response) => request.pipe(response));
+    const expecting = (path) =>
+      dial(recorder, `POST ${path} HTTP/1.1`, 'Host: localhost', 'Expect: 100-continue', 'Content-Length: 3');
+    const client = expecting('/');
+    await client.until('100 Continue');
+    client.socket.write('tea');
+    await client.until('tea');
+    app.server.on('checkContinue', (_, response) => response.writeHead(413).end());
+    expect(await expecting('/large').until('\r\n\r\n')).toMatch(/^HTTP\/1.1 413[^]*Trace-Id/);
+  });
+
   test('an interim reply that was not asked for does not fail the request', async () => {
     const { call } = await recording((request, response) => {
       response.writeContinue();

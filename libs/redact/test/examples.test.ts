@@ -135,3 +135,11 @@ test('a kept value is never masked or learned', () => {
     expect(redactor.body(body)).toBe(body);
   }
 });
+
+test('a key or header that came through clean is masked once it proves to be a secret', () => {
+  const redactor = createRedactor();
+  const redactBoth = () =>
+    JSON.stringify([redactor.headers([['X-Note', 'plainvalue1']]), redactor.body('{"plainvalue1":1}')]);
+  expect(redactBoth()).not.toContain('secret');
+  expect(redactor.together(() => redactBoth() + redactor.field('token', 'plainvalue1'))).not.toContain('plainvalue1');
+});
