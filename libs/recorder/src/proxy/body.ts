@@ -11,20 +11,23 @@ export interface BodyCopy {
 
 export class BodyCopier {
   readonly #chunks: Buffer[] = [];
-  readonly #limit: number;
+  /** It may be lowered until the first chunk. */
+  limit: number;
   size = 0;
 
   constructor(limit: number) {
-    this.#limit = limit;
+    this.limit = limit;
   }
 
   readonly add = (chunk: Buffer): void => {
-    if (this.size < this.#limit) this.#chunks.push(chunk);
+    const room = this.limit - this.size;
+    // A slice would keep its whole chunk in memory for as long as the stream lasts.
+    if (room > 0) this.#chunks.push(chunk.length > room ? Buffer.from(chunk.subarray(0, room)) : chunk);
     this.size += chunk.length;
   };
 
   copy(): BodyCopy {
-    const bytes = Buffer.concat(this.#chunks, Math.min(this.size, this.#limit));
+    const bytes = Buffer.concat(this.#chunks, Math.min(this.size, this.limit));
     return { bytes, size: this.size, truncated: this.size > bytes.length };
   }
 }

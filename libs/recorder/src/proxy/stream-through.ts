@@ -23,7 +23,7 @@ const NO_BYTES = Buffer.alloc(0);
 export function streamThrough(
   { request, response, route, upstream, copyLimit }: Crossing,
   buffered: Promise<Buffer> | undefined,
-  { onReply, onSent, onInterim, extraHeaders = [] }: PassOptions,
+  { onReply, onSent, onInterim, replyLimit, extraHeaders = [] }: PassOptions,
 ): Promise<Passage> {
   return new Promise((resolve) => {
     const requestBody = new BodyCopier(copyLimit);
@@ -74,6 +74,7 @@ export function streamThrough(
       const incoming = await replyTo(outgoing);
       incoming.on('error', fail);
       head = headOf(incoming, route);
+      replyBody.limit = replyLimit?.(head.headers) ?? copyLimit;
       onReply?.({ status: head.status, headers: head.headers });
       writeHead(response, { ...head, headers: [...head.headers, ...extraHeaders] });
       relayBody(incoming, response, replyBody);

@@ -24,6 +24,8 @@ export interface PassOptions {
   onReply?(head: { status: number; headers: HeaderList }): void;
   /** Fires when the request's last byte is handed to the upstream. */
   onSent?(): void;
+  /** In place of the proxy's `copyLimit`, for a reply with these headers. */
+  replyLimit?(headers: HeaderList): number;
   /** Fires for each 1xx reply. */
   onInterim?(status: number): void;
   /** Added to the head that the client gets, even to the proxy's own 502. */

@@ -61,6 +61,7 @@ class PooledPassage {
       return true;
     }
     const headers = route.mapReply(endToEnd(pairsOf(raw)));
+    this.#replyBody.limit = this.options.replyLimit?.(headers) ?? this.#replyBody.limit;
     this.options.onReply?.((this.#head = { status, headers }));
     writeHead(response, { status, statusText, headers: headers.concat(this.options.extraHeaders ?? []) });
     response.on('drain', resume);

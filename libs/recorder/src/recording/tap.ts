@@ -1,5 +1,5 @@
 import { ChaosEngine } from '@onceover/faults';
-import type { HeaderList } from '../proxy/headers.js';
+import { headerValue, type HeaderList } from '../proxy/headers.js';
 import type { Exchange, PassOptions, UpgradeWatcher } from '../proxy/types.js';
 import { newTraceId } from '../store/trace.js';
 import { NO_BODY, type Capture } from './capture.js';
@@ -33,6 +33,7 @@ export class Tap {
     let sentAt = started;
     const options: PassOptions = {
       extraHeaders: [[TRACE_HEADER, capture.id]],
+      replyLimit: this.#replyLimit,
       onSent: () => void (sentAt = rule ? started : performance.now()),
       onReply({ status, headers }) {
         capture.status = status;
@@ -55,6 +56,12 @@ export class Tap {
       if (this.open.size === 0) this.#onEmpty?.();
     }
   };
+
+  /** Event streams are many and long-lived, and have no shape to learn. A third of the limit holds what is stored of ASCII. */
+  readonly #replyLimit = (headers: HeaderList): number =>
+    headerValue(headers, 'content-type')?.startsWith('text/event-stream')
+      ? Math.ceil(this.copyLimit / 3)
+      : this.copyLimit;
 
   /** Records a WebSocket's handshake. Its frames pass unread. */
   readonly onUpgrade: UpgradeWatcher = (request) => {

@@ -17,6 +17,14 @@ const MIGRATIONS = [
    CREATE TABLE proxies (token TEXT PRIMARY KEY, pid INTEGER NOT NULL, control_port INTEGER NOT NULL, url TEXT NOT NULL);
    CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
    CREATE TABLE counters (name TEXT PRIMARY KEY, count INTEGER NOT NULL);`,
+  `DROP INDEX traces_failed;
+   DROP INDEX traces_writing;
+   CREATE INDEX traces_failed ON traces (id, status, method) WHERE status NOT BETWEEN 200 AND 299;
+   CREATE INDEX traces_writing ON traces (method, id, status) WHERE method <> 'GET';
+   CREATE TABLE tally (traces INTEGER NOT NULL);
+   INSERT INTO tally SELECT count(*) FROM traces;
+   CREATE TRIGGER trace_added AFTER INSERT ON traces BEGIN UPDATE tally SET traces = traces + 1; END;
+   CREATE TRIGGER trace_removed AFTER DELETE ON traces BEGIN UPDATE tally SET traces = traces - 1; END;`,
 ];
 
 export const openDatabase = (path: string): Database =>

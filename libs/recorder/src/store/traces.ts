@@ -117,7 +117,7 @@ export class Traces {
   count(filter: TraceFilter = {}): number {
     const { where, values } = whereOf(filter);
     return this.#database
-      .prepare(`SELECT count(*) FROM traces ${where}`)
+      .prepare(where ? `SELECT count(*) FROM traces ${where}` : 'SELECT traces FROM tally')
       .pluck()
       .get(...values) as number;
   }
