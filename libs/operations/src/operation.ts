@@ -1,5 +1,5 @@
 import { OnceoverError, type RunResult } from '@onceover/contract';
-import type { Progress } from '@onceover/runner';
+import type { BrowserPool, Progress } from '@onceover/runner';
 import * as v from 'valibot';
 import type { TranscriptPage } from './transcripts/shapes.js';
 import type { LeaseEvent } from './lease/declarations.js';
@@ -33,6 +33,10 @@ export interface Context {
   ask?(question: string): Promise<string>;
   /** The approvals that this shell has handed out. */
   tickets?: Tickets;
+  /** The shell wants the plan alone, so nothing may run, even where no approval is needed. */
+  onlyPlan?: boolean;
+  /** The browser that a long-lived shell keeps warm. */
+  browsers?: BrowserPool;
 }
 
 type InputSchema = v.StrictObjectSchema<v.ObjectEntries, undefined>;

@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { AGENT_OPERATIONS } from './agents/declarations.js';
 import { EXPERIMENT_OPERATIONS } from './experiments/declarations.js';
 import { casePaths, EVERYONE } from './fields.js';
 import { LEASE_OPERATIONS } from './lease/declarations.js';
@@ -63,6 +64,7 @@ export const OPERATIONS = {
   schema,
   doctor,
   ...TRANSCRIPT_OPERATIONS,
+  ...AGENT_OPERATIONS,
 };
 
 export type OperationName = keyof typeof OPERATIONS;

@@ -1,3 +1,4 @@
+export { INHERITED } from './app/environment.js';
 export type { CaseInput, RunResult } from '@onceover/contract';
 export { App } from './app/app.js';
 export { Site } from './app/site.js';

@@ -1,4 +1,5 @@
 import type { OperationName, OutputOf } from '@onceover/operations';
+import { AGENT_RENDERERS } from './agents.js';
 import { EXPERIMENT_RENDERERS } from './experiments.js';
 import { LEASE_RENDERERS } from './lease.js';
 import { RECORDER_RENDERERS } from './recorder.js';
@@ -11,6 +12,7 @@ const RENDERERS: { [Name in OperationName]: (output: OutputOf<Name>) => string }
   ...TRANSCRIPT_RENDERERS,
   ...RECORDER_RENDERERS,
   ...LEASE_RENDERERS,
+  ...AGENT_RENDERERS,
   demo: ({ ok, runs }) =>
     ok
       ? `That took no assertions, only this case: ${plain(runs[0]!.file!)}\nCopy it beside your own app, and use "onceover run".`

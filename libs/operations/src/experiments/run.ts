@@ -13,10 +13,10 @@ export const handle = (
     // A whole id is a digest of the case, so what runs under it is what the plan showed.
     const { id } = await experiments.frozen(input.id);
     await requireApproval(await planOf(experiments, id), input.approve, context);
-    const { signal, emit } = context;
+    const { signal, emit, browsers } = context;
     const { gatherEvidence } = await import('@onceover/runner');
     const { run, ...state } = await experiments.run(id, (testCase) =>
-      gatherEvidence(testCase, { signal, onProgress: emit }),
+      gatherEvidence(testCase, { signal, browsers, onProgress: emit }),
     );
     emit({ event: 'result', result: run.result });
     return { ...state, result: run.result };

@@ -13,6 +13,9 @@ export class NotApproved extends OnceoverError {
   }
 }
 
+/** Nothing ran, since the shell wanted only the plan. The call itself will need no approval. */
+export class ApprovalWaived extends Error {}
+
 /**
  * Returns only if this very plan was approved. A person may give its digest. A model or a page has seen that digest
  * too, so it needs a ticket from its shell, or the shell's own question to the user.

@@ -9,7 +9,7 @@ import {
   type TraceStore,
 } from '@onceover/recorder/recording';
 import type { Context } from '../operation.js';
-import { requireApproval } from '../plans/approval.js';
+import { ApprovalWaived, requireApproval } from '../plans/approval.js';
 import type { Plan } from '../plans/plan.js';
 import type { Input, Output } from './declarations.js';
 import { badInput, durationOf } from './inputs.js';
@@ -68,5 +68,6 @@ export const handle = (input: Input<'replay'>, context: Context): Promise<Output
     rebuild(trace, options);
     if (context.caller !== 'person' && !isAllowedLocally(store, trace, input))
       await requireApproval(planOf(trace, input), input.approve, context);
+    if (context.onlyPlan) throw new ApprovalWaived();
     return replay(store, input.id, options);
   });

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 
 /** What a program needs to find its toolchain and speak the user's language. Nothing here holds a credential. */
-const INHERITED = [
+export const INHERITED = [
   'PATH LANG LC_ALL LC_CTYPE TZ USER LOGNAME LD_LIBRARY_PATH',
   'NODE_PATH NVM_DIR VOLTA_HOME ASDF_DIR ASDF_DATA_DIR PYENV_ROOT PYENV_VERSION PYTHONUSERBASE VIRTUAL_ENV CONDA_PREFIX',
   'JAVA_HOME GOROOT GOPATH GOCACHE GOMODCACHE CARGO_HOME RUSTUP_HOME GEM_HOME GEM_PATH RBENV_ROOT DOTNET_ROOT',

@@ -1,0 +1,42 @@
+import * as v from 'valibot';
+import { flag, text } from '../fields.js';
+import { operation } from '../operation.js';
+import { PlanSchema } from '../plans/plan.js';
+import { homeFields } from '../transcripts/declarations.js';
+
+const PERSONAL = { callers: ['person'], needsApproval: false } as const;
+const SERVER = { input: v.strictObject({}), output: v.undefined(), ...PERSONAL, runsUntilStopped: true };
+
+export const AGENT_OPERATIONS = {
+  'hermes.install': operation({
+    summary: 'Write the plugin into Hermes Agent',
+    input: v.strictObject({
+      ...homeFields,
+      out: v.optional(text('write a portable copy to this folder instead; it finds onceover on PATH')),
+    }),
+    output: v.object({ folder: v.string(), tools: v.number(), portable: v.boolean() }),
+    ...PERSONAL,
+    load: () => import('./install.js'),
+  }),
+  'hermes.relay': operation({
+    summary: 'Serve the plugin on stdin and stdout. The plugin starts this itself',
+    ...SERVER,
+    load: () => import('./relay.js'),
+  }),
+  mcp: operation({
+    summary: 'Serve the tools to an agent, by MCP on stdin and stdout',
+    ...SERVER,
+    load: () => import('./mcp.js'),
+  }),
+  approve: operation({
+    summary: 'Let an agent run, once, a plan that it has asked for',
+    input: v.strictObject({
+      digest: text("the plan's digest, as the agent gave it"),
+      yes: flag('in place of a yes at the terminal'),
+    }),
+    output: v.object({ plan: PlanSchema }),
+    positionals: ['digest'],
+    ...PERSONAL,
+    load: () => import('./grants.js'),
+  }),
+};

@@ -1,0 +1,70 @@
+import { RunResultSchema } from '@onceover/contract';
+import * as v from 'valibot';
+import { faults, text } from '../fields.js';
+import { operation, type Operation } from '../operation.js';
+import { OPERATIONS, type OperationName } from '../table.js';
+import { GUIDANCE, type Guidance } from './guidance.js';
+
+/** What the host knows, so that a model need not. */
+export interface Identity {
+  /** What this agent is called in the shared record. */
+  name: string;
+  session?: string;
+}
+
+export interface Tool extends Guidance {
+  name: string;
+  operation: Operation;
+  /** The operation's input, less what a model may not set. */
+  entries: v.ObjectEntries;
+  supplied(identity: Identity): Record<string, string | undefined>;
+}
+
+/** A model approves nothing, picks no database, names no file to overwrite and starts no endless call. */
+const WITHHELD = ['approve', 'db', 'out', 'html', 'markdown', 'follow'];
+
+interface Supplied {
+  withheld?: string[];
+  optional?: string[];
+  values: Tool['supplied'];
+}
+const SUPPLIED: Partial<Record<OperationName, Supplied>> = {
+  'lease.report': {
+    withheld: ['source', 'conversation'],
+    values: ({ name, session }) => ({ source: name, conversation: session }),
+  },
+  'lease.withdraw': { withheld: ['source'], values: ({ name }) => ({ source: name }) },
+  'experiment.audit': { optional: ['session'], values: ({ session }) => ({ session }) },
+};
+
+/** A person's `run` takes folders, and typing it approves them. A model's takes one case, and yields a plan. */
+const run = operation({
+  summary: OPERATIONS.run.summary,
+  input: v.strictObject({ case: text('the case file'), faults }),
+  output: RunResultSchema,
+  callers: ['model'],
+  needsApproval: true,
+  load: () => import('./run-case.js'),
+});
+
+function toolOf(name: OperationName, declared: Operation): Tool {
+  const { withheld = [], optional = [], values = () => ({}) } = SUPPLIED[name] ?? {};
+  const entries = Object.entries(declared.input.entries)
+    .filter(([key]) => ![...WITHHELD, ...withheld].includes(key))
+    .map(([key, schema]) => [key, optional.includes(key) ? v.optional(schema) : schema]);
+  return {
+    ...GUIDANCE[name],
+    name: `onceover_${name.replace(/\W/g, '_')}`,
+    operation: declared,
+    entries: Object.fromEntries(entries),
+    supplied: values,
+  };
+}
+
+/** Every operation that a model may call, by its tool's name. */
+export const TOOLS: ReadonlyMap<string, Tool> = new Map(
+  Object.entries<Operation>({ ...OPERATIONS, run })
+    .filter(([, { callers }]) => callers.includes('model'))
+    .map(([name, declared]) => toolOf(name as OperationName, declared))
+    .map((tool) => [tool.name, tool]),
+);
