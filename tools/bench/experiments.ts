@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { loadCaseSource, parseCase, type Evidence } from '@onceover/contract';
 import { Experiments, RunHistory } from '@onceover/experiments';
 import { gatherEvidence } from '@onceover/runner';
-import { Ledger } from '../../libs/experiments/src/ledger.js';
+import { Ledger, type ExperimentRow } from '../../libs/experiments/src/ledger.js';
 import { CLI, node, race } from './measure.js';
 
 const FILES = 50_000;
@@ -51,9 +51,9 @@ async function homeWith(project: string, runs: number): Promise<(...args: string
   for (let run = 2; run < runs; run++) {
     const ledger = new Ledger(
       history.store,
-      await history.store.selectFrom('experiments').selectAll().executeTakeFirstOrThrow(),
+      history.store.prepare<[], ExperimentRow>('SELECT * FROM experiments').get()!,
     );
-    await history.record({ ...broken, id: `run-${run}` }, (store, stored) => ledger.append(store, stored, source));
+    await history.record({ ...broken, id: `run-${run}` }, (stored) => ledger.append(stored, source));
   }
   writeFileSync(join(project, 'server.js'), 'repaired');
   await experiments.run(id, async () => repaired);

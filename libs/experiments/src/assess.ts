@@ -14,8 +14,8 @@ function byPresentRules(trial: Trial): Trial | undefined {
   return trial.result.rules === RULES_VERSION ? trial : { ...trial, result: judge(trial.evidence) };
 }
 
-export async function firstReproduction(ledger: Ledger, end: number, fingerprint?: string): Promise<Trial | undefined> {
-  for await (const failure of ledger.failures(end, fingerprint)) {
+export function firstReproduction(ledger: Ledger, end: number, fingerprint?: string): Trial | undefined {
+  for (const failure of ledger.failures(end, fingerprint)) {
     const judged = byPresentRules(failure);
     if (judged && isReproduction(judged.result)) return judged;
   }
@@ -23,8 +23,8 @@ export async function firstReproduction(ledger: Ledger, end: number, fingerprint
 }
 
 /** What one run proved about the source that it ran on. */
-export async function assess(ledger: Ledger, number: number): Promise<Assessed> {
-  const trial = await ledger.trial(number);
+export function assess(ledger: Ledger, number: number): Assessed {
+  const trial = ledger.trial(number);
   const judged = byPresentRules(trial);
   const stale = (reason: string): Assessed => ({ status: 'STALE', reason, trial, result: (judged ?? trial).result });
   if (!judged) return stale('This release cannot judge the evidence of that run. Run the experiment again.');
@@ -33,8 +33,8 @@ export async function assess(ledger: Ledger, number: number): Promise<Assessed> 
     return stale(
       `The source changed during the run: ${editedDuring.join(', ')}. Run it again. What the app itself writes belongs in .gitignore.`,
     );
-  const failure = await firstReproduction(ledger, number);
+  const failure = firstReproduction(ledger, number);
   const mayBeChance = failure !== undefined && judged.result.verdict === 'PASS';
-  const failedOnSameSource = mayBeChance && (await firstReproduction(ledger, number, fingerprint)) !== undefined;
+  const failedOnSameSource = mayBeChance && firstReproduction(ledger, number, fingerprint) !== undefined;
   return { ...standingOf(judged, { failure, failedOnSameSource }), trial, failure };
 }

@@ -1,7 +1,8 @@
 import { OnceoverError, parseCase, type Case, type Evidence, type ExperimentStatus } from '@onceover/contract';
-import { assess, firstReproduction, type Assessed } from './assess.js';
+import type { Assessed } from './assess.js';
 import { freeze, type Frozen, type Proposal } from './freeze.js';
-import { Ledger } from './ledger.js';
+import { rowsStartingWith } from './home-store.js';
+import { Ledger, type ExperimentRow } from './ledger.js';
 import { isWithin, projectFolder, realPath } from './paths.js';
 import type { RunHistory } from './run-history.js';
 import { withRunLock } from './run-lock.js';
@@ -38,14 +39,17 @@ export type Gather = (testCase: Case) => Promise<Evidence>;
 const readSource = async ({ project, leftOut }: Frozen): Promise<string> =>
   fingerprint(projectFolder(project), leftOut);
 
+/** The scorer is loaded only now, while Git is already at work. */
+const assess = async (ledger: Ledger, number: number): Promise<Assessed> =>
+  (await import('./assess.js')).assess(ledger, number);
+
 /** Repair experiments, stored beside the runs that they made. */
 export class Experiments {
   constructor(readonly history: RunHistory) {}
 
-  async #ledger(id: string): Promise<Ledger> {
+  #ledger(id: string): Ledger {
     const { store, home } = this.history;
-    const matching = store.selectFrom('experiments').selectAll().where('id', '>=', id).where('id', '<', `${id}~`);
-    const [row, other] = id ? await matching.limit(2).execute() : [];
+    const [row, other] = id ? rowsStartingWith<ExperimentRow>(store, 'experiments', id) : [];
     if (row && !other) return new Ledger(store, row);
     throw new OnceoverError(
       'unknown_experiment',
@@ -76,22 +80,22 @@ export class Experiments {
 
   /** Freezes a case, and starts nothing. */
   async prepare(proposal: Proposal): Promise<ExperimentState> {
-    return this.#state(await Ledger.create(this.history.store, await freeze(proposal, this.history.home)));
+    return this.#state(Ledger.create(this.history.store, await freeze(proposal, this.history.home)));
   }
 
   /** `id` may be the start of an id, here and below. */
   async status(id: string): Promise<ExperimentState> {
-    return this.#state(await this.#ledger(id));
+    return this.#state(this.#ledger(id));
   }
 
   async frozen(id: string): Promise<Frozen & { id: string }> {
-    const { frozen, row } = await this.#ledger(id);
+    const { frozen, row } = this.#ledger(id);
     return { ...frozen, id: row.id };
   }
 
   /** A past run, by default the last. Undefined if there has been none. */
   async past(id: string, number?: number): Promise<Assessed | undefined> {
-    const ledger = await this.#ledger(id);
+    const ledger = this.#ledger(id);
     const { runs } = ledger.row;
     if (number !== undefined && number > runs)
       throw new OnceoverError('unknown_run', `Experiment ${id} has no run ${number}: it has had ${runs}.`);
@@ -100,13 +104,14 @@ export class Experiments {
 
   /** Runs the frozen case on the present source. The caller answers for its approval. */
   async run(typedId: string, gather: Gather): Promise<ExperimentState & { run: Assessed }> {
-    const { id } = (await this.#ledger(typedId)).row;
+    const { id } = this.#ledger(typedId).row;
     const { reviewSource } = await import('./source/review.js');
+    const { firstReproduction } = await import('./assess.js');
     return withRunLock(this.history.home, id, async (fence) => {
-      const ledger = await this.#ledger(id);
+      const ledger = this.#ledger(id);
       const { frozen, row } = ledger;
-      if (row.runs > 0) await ledger.trial(row.runs);
-      const failure = await firstReproduction(ledger, row.runs + 1);
+      if (row.runs > 0) ledger.trial(row.runs);
+      const failure = firstReproduction(ledger, row.runs + 1);
       const editsSince = await trackEdits(projectFolder(frozen.project), frozen.leftOut);
       const [before, review] = await Promise.all([
         readSource(frozen),
@@ -114,10 +119,8 @@ export class Experiments {
       ]);
       const evidence = await gather(parseCase(frozen.input, frozen));
       const source = { ...review, fingerprint: before, editedDuring: (await editsSince()).slice(0, MAX_NAMED_EDITS) };
-      await fence(() =>
-        this.history.record(evidence, (transaction, stored) => ledger.append(transaction, stored, source)),
-      );
-      const grown = await this.#ledger(id);
+      await fence(() => this.history.record(evidence, (stored) => ledger.append(stored, source)));
+      const grown = this.#ledger(id);
       return { ...(await this.#state(grown)), run: await assess(grown, grown.row.runs) };
     });
   }
@@ -125,13 +128,8 @@ export class Experiments {
   /** Newest first. */
   async list({ limit, watched, touching }: ListOptions): Promise<ExperimentState[]> {
     const { store } = this.history;
-    const rows = await store
-      .selectFrom('experiments')
-      .selectAll()
-      .$if(Boolean(watched), (query) => query.where('watched', '=', 1))
-      .$if(!touching && !watched, (query) => query.limit(limit))
-      .orderBy('position', 'desc')
-      .execute();
+    const query = `SELECT * FROM experiments ${watched ? 'WHERE watched = 1' : ''} ORDER BY position DESC LIMIT ?`;
+    const rows = store.prepare<[number], ExperimentRow>(query).all(watched || touching ? -1 : limit);
     const paths = touching?.map(realPath);
     const isTouched = (ledger: Ledger): boolean => {
       try {
@@ -156,12 +154,8 @@ export class Experiments {
   }
 
   async watch(typedId: string, isWatched: boolean): Promise<ExperimentState> {
-    const { id } = (await this.#ledger(typedId)).row;
-    await this.history.store
-      .updateTable('experiments')
-      .set({ watched: Number(isWatched) })
-      .where('id', '=', id)
-      .execute();
+    const { id } = this.#ledger(typedId).row;
+    this.history.store.prepare('UPDATE experiments SET watched = ? WHERE id = ?').run(Number(isWatched), id);
     return this.status(id);
   }
 }

@@ -1,41 +1,6 @@
 import { join } from 'node:path';
-import { OnceoverError, type Verdict } from '@onceover/contract';
-import { openStore, queryBuilder, StoreError } from '@onceover/sqlite';
-import type { Generated, Insertable, Kysely } from 'kysely';
-
-export interface Tables {
-  runs: {
-    position: Generated<number>;
-    id: string;
-    name: string;
-    file: string | null;
-    started_at: string;
-    verdict: Verdict;
-    result: string;
-    evidence: string;
-  };
-  experiments: {
-    position: Generated<number>;
-    id: string;
-    frozen: string;
-    watched: number;
-    runs: number;
-    first_failure: number | null;
-    seal: string;
-  };
-  /** The runs of experiments. */
-  trials: {
-    experiment: string;
-    number: number;
-    run: string;
-    fingerprint: string;
-    failed: number;
-    source: string;
-    seal: string;
-  };
-}
-
-export type StoredRun = Insertable<Tables['runs']>;
+import { OnceoverError } from '@onceover/contract';
+import { openStore, StoreError, type Database } from '@onceover/sqlite';
 
 /** Each entry is one version of the store's format. Add to the end, and never edit a released one. */
 const MIGRATIONS = [
@@ -59,13 +24,18 @@ const MIGRATIONS = [
 /** "ONCR" */
 const APPLICATION_ID = 0x4f4e4352;
 
-export async function openHomeStore(home: string): Promise<Kysely<Tables>> {
+/** Queries are plain SQL: loading a query builder would cost `experiment status` more than all of them. */
+export function openHomeStore(home: string): Database {
   try {
     const options = { name: 'run history', applicationId: APPLICATION_ID, migrations: MIGRATIONS };
-    return await queryBuilder<Tables>(openStore(join(home, 'runs.db'), options));
+    return openStore(join(home, 'runs.db'), options);
   } catch (error) {
     if (error instanceof StoreError)
       throw new OnceoverError(error.code, `${error.message} ONCEOVER_HOME chooses the folder.`);
     throw error;
   }
 }
+
+/** The first two rows whose id begins with `start`: enough to tell whether it names one. */
+export const rowsStartingWith = <Row>(store: Database, table: 'runs' | 'experiments', start: string): Row[] =>
+  store.prepare<string[], Row>(`SELECT * FROM ${table} WHERE id >= ? AND id < ? LIMIT 2`).all(start, `${start}~`);

@@ -1,8 +1,8 @@
-import { digest, OnceoverError, parseJson, type Evidence, type RunResult } from '@onceover/contract';
+import { digest, OnceoverError, type Evidence, type RunResult } from '@onceover/contract';
 import type { JudgedRun } from '@onceover/scorer';
-import type { Kysely, Selectable } from 'kysely';
+import type { Database } from '@onceover/sqlite';
 import { EXPERIMENT_FORMAT, idOf, type Frozen } from './freeze.js';
-import type { StoredRun, Tables } from './home-store.js';
+import type { StoredRun } from './run-history.js';
 import type { SourceReview } from './source/review.js';
 
 /** What is known of a run's source. */
@@ -18,9 +18,26 @@ export interface Trial extends JudgedRun {
   source: RunSource;
 }
 
-export type ExperimentRow = Selectable<Tables['experiments']>;
+export interface ExperimentRow {
+  id: string;
+  frozen: string;
+  watched: number;
+  runs: number;
+  first_failure: number | null;
+  seal: string;
+}
 
-export const tampered = (id: string, what: string): OnceoverError =>
+type TrialRow = Record<'source' | 'result' | 'evidence' | 'seal', string>;
+
+function parseFrozen(text: string): Frozen | undefined {
+  try {
+    return JSON.parse(text) as Frozen;
+  } catch {
+    return undefined;
+  }
+}
+
+const tampered = (id: string, what: string): OnceoverError =>
   new OnceoverError('unavailable', `The stored ${what} of experiment ${id} was changed. Prepare a new experiment.`);
 
 type Head = Pick<ExperimentRow, 'runs' | 'first_failure'>;
@@ -35,27 +52,22 @@ const sealedHead = (id: string, { runs, first_failure }: Head): Head & { seal: s
 /** One experiment's stored records. Each is checked against its seal as it is read, and each read uses an index. */
 export class Ledger {
   constructor(
-    readonly store: Kysely<Tables>,
+    readonly store: Database,
     readonly row: ExperimentRow,
   ) {}
 
-  static async create(store: Kysely<Tables>, frozen: Frozen): Promise<Ledger> {
+  static create(store: Database, frozen: Frozen): Ledger {
     const id = idOf(frozen);
-    const values = {
-      id,
-      frozen: JSON.stringify(frozen),
-      watched: 0,
-      ...sealedHead(id, { runs: 0, first_failure: null }),
-    };
-    return new Ledger(
-      store,
-      await store.insertInto('experiments').values(values).returningAll().executeTakeFirstOrThrow(),
-    );
+    const row = { id, frozen: JSON.stringify(frozen), watched: 0, ...sealedHead(id, { runs: 0, first_failure: null }) };
+    const insert = `INSERT INTO experiments (id, frozen, watched, runs, first_failure, seal)
+      VALUES (:id, :frozen, :watched, :runs, :first_failure, :seal)`;
+    store.prepare(insert).run(row);
+    return new Ledger(store, row);
   }
 
   get frozen(): Frozen {
     const { id, seal } = this.row;
-    const frozen = parseJson(this.row.frozen) as Frozen | undefined;
+    const frozen = parseFrozen(this.row.frozen);
     if (!frozen || idOf(frozen) !== id) throw tampered(id, 'case');
     if (seal !== sealedHead(id, this.row).seal) throw tampered(id, 'history');
     if (frozen.format > EXPERIMENT_FORMAT)
@@ -64,7 +76,7 @@ export class Ledger {
   }
 
   /** Adds a run, within the transaction that stores its evidence. */
-  async append(transaction: Kysely<Tables>, run: StoredRun, source: RunSource): Promise<void> {
+  append(run: StoredRun, source: RunSource): void {
     const { id } = this.row;
     const number = this.row.runs + 1;
     const entry = {
@@ -75,26 +87,19 @@ export class Ledger {
       failed: Number(run.verdict === 'FAIL' && source.editedDuring.length === 0),
       source: JSON.stringify(source),
     };
-    await transaction
-      .insertInto('trials')
-      .values({ ...entry, seal: digest({ ...entry, result: run.result, evidence: run.evidence }) })
-      .execute();
-    await transaction
-      .updateTable('experiments')
-      .set(sealedHead(id, { runs: number, first_failure: this.row.first_failure ?? (entry.failed ? number : null) }))
-      .where('id', '=', id)
-      .execute();
+    this.store
+      .prepare('INSERT INTO trials VALUES (:experiment, :number, :run, :fingerprint, :failed, :source, :seal)')
+      .run({ ...entry, seal: digest({ ...entry, result: run.result, evidence: run.evidence }) });
+    const head = { runs: number, first_failure: this.row.first_failure ?? (entry.failed ? number : null) };
+    this.store
+      .prepare('UPDATE experiments SET runs = :runs, first_failure = :first_failure, seal = :seal WHERE id = :id')
+      .run({ id, ...sealedHead(id, head) });
   }
 
-  async trial(number: number): Promise<Trial> {
-    const row = await this.store
-      .selectFrom('trials')
-      .innerJoin('runs', 'runs.id', 'trials.run')
-      .selectAll('trials')
-      .select(['result', 'evidence'])
-      .where('experiment', '=', this.row.id)
-      .where('number', '=', number)
-      .executeTakeFirst();
+  trial(number: number): Trial {
+    const query = `SELECT trials.*, result, evidence FROM trials JOIN runs ON runs.id = trials.run
+      WHERE experiment = ? AND number = ?`;
+    const row = this.store.prepare<[string, number], TrialRow>(query).get(this.row.id, number);
     const { seal, ...sealed } = row ?? {};
     if (!row || digest(sealed) !== seal) throw tampered(this.row.id, `run ${number}`);
     return {
@@ -106,22 +111,15 @@ export class Ledger {
   }
 
   /** The runs before `end` that failed on a source that held still, oldest first. */
-  async *failures(end: number, fingerprint?: string): AsyncGenerator<Trial> {
-    const failed = this.store
-      .selectFrom('trials')
-      .select('number')
-      .where('experiment', '=', this.row.id)
-      .where('failed', '=', 1)
-      .$if(fingerprint !== undefined, (query) => query.where('fingerprint', '=', fingerprint!))
-      .orderBy('number')
-      .limit(1);
-    let after = fingerprint === undefined ? (this.row.first_failure ?? end) : 0;
-    if (after >= end) return;
-    if (after > 0) yield this.trial(after);
-    for (;;) {
-      const next = await failed.where('number', '>', after).executeTakeFirst();
-      if (!next || next.number >= end) return;
-      yield this.trial((after = next.number));
-    }
+  *failures(end: number, fingerprint?: string): Generator<Trial> {
+    const next = this.store
+      .prepare<object, number>(
+        `SELECT number FROM trials WHERE experiment = :id AND failed = 1 AND number > :after
+         ${fingerprint ? 'AND fingerprint = :fingerprint' : ''} ORDER BY number LIMIT 1`,
+      )
+      .pluck();
+    const following = (after: number): number => next.get({ id: this.row.id, after, fingerprint }) ?? end;
+    const first = fingerprint ? following(0) : (this.row.first_failure ?? end);
+    for (let number = first; number < end; number = following(number)) yield this.trial(number);
   }
 }

@@ -1,4 +1,4 @@
-import { realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { mapStrings, OnceoverError, parseCase, type CaseSource } from '@onceover/contract';
 
@@ -35,13 +35,16 @@ export function replaceFolder<Value>(value: Value, folder: string, replacement: 
 export function anchored({ input, folder }: CaseSource): CaseSource['input'] {
   const { app, state } = parseCase(input, { folder });
   const whole = (path: string): string => (path.startsWith('{') ? path : realPath(resolve(folder, path)));
+  // The file itself may be a link that matters, as an interpreter in a virtual environment is.
+  const direct = <Value>(words: Value): Value =>
+    mapStrings(words, (word) => (isAbsolute(word) && existsSync(word) ? join(realPath(dirname(word)), basename(word)) : word));
   return {
     ...input,
     app: {
       ...input.app,
-      ...(app.start && { start: app.start }),
-      ...(app.setup.length > 0 && { setup: app.setup }),
-      ...(app.workers.length > 0 && { workers: app.workers }),
+      ...(app.start && { start: direct(app.start) }),
+      ...(app.setup.length > 0 && { setup: direct(app.setup) }),
+      ...(app.workers.length > 0 && { workers: direct(app.workers) }),
       ...(app.reset && 'run' in app.reset && { reset: app.reset }),
       cwd: whole(app.cwd),
     },

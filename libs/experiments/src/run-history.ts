@@ -1,9 +1,16 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf, OnceoverError, type Evidence, type RunResult, type Verdict } from '@onceover/contract';
-import { judge } from '@onceover/scorer';
-import type { Kysely } from 'kysely';
-import { openHomeStore, type StoredRun, type Tables } from './home-store.js';
+import type { Database } from '@onceover/sqlite';
+import { openHomeStore, rowsStartingWith } from './home-store.js';
+
+/** A run with its result and evidence as the JSON text that is stored. */
+export interface StoredRun {
+  id: string;
+  verdict: Verdict;
+  result: string;
+  evidence: string;
+}
 
 export interface RunSummary {
   id: string;
@@ -17,11 +24,11 @@ export interface RunSummary {
 export class RunHistory {
   private constructor(
     readonly home: string,
-    readonly store: Kysely<Tables>,
+    readonly store: Database,
   ) {}
 
   static async open(home: string): Promise<RunHistory> {
-    return new RunHistory(home, await openHomeStore(home));
+    return new RunHistory(home, openHomeStore(home));
   }
 
   /** Screenshots become files, so that a person can open them. */
@@ -42,45 +49,43 @@ export class RunHistory {
   }
 
   /** Judges evidence, and stores both. `alongside` writes in the same transaction. */
-  async record(
-    gathered: Evidence,
-    alongside?: (transaction: Kysely<Tables>, run: StoredRun) => Promise<void>,
-  ): Promise<RunResult> {
+  async record(gathered: Evidence, alongside?: (run: StoredRun) => void): Promise<RunResult> {
     const unwritable = (error: unknown): never => {
       const mend = 'Check that you may write there and that the disk has room. ONCEOVER_HOME chooses the folder.';
       throw new OnceoverError('unwritable', `Cannot store the run in ${this.home} (${messageOf(error)}). ${mend}`);
     };
     const evidence = await this.#withScreenshotFiles(gathered).catch(unwritable);
+    const { judge } = await import('@onceover/scorer');
     const result = judge(evidence);
     const { id, name, file = null, startedAt, verdict } = result;
     const texts = { result: JSON.stringify(result), evidence: JSON.stringify(evidence) };
-    const run = { id, name, file, started_at: startedAt, verdict, ...texts };
-    await this.store
-      .transaction()
-      .execute(async (transaction) => {
-        await transaction.insertInto('runs').values(run).execute();
-        await alongside?.(transaction, run);
-      })
-      .catch(unwritable);
+    const run = { id, name, file, startedAt, verdict, ...texts };
+    const insert = `INSERT INTO runs (id, name, file, started_at, verdict, result, evidence)
+      VALUES (:id, :name, :file, :startedAt, :verdict, :result, :evidence)`;
+    try {
+      this.store
+        .transaction(() => {
+          this.store.prepare(insert).run(run);
+          alongside?.(run);
+        })
+        .immediate();
+    } catch (error) {
+      unwritable(error);
+    }
     return result;
   }
 
   /** Newest first. */
-  recent(limit: number): Promise<RunSummary[]> {
-    return this.store
-      .selectFrom('runs')
-      .select(['id', 'name', 'file', 'started_at as startedAt', 'verdict'])
-      .orderBy('position', 'desc')
-      .limit(limit)
-      .execute();
+  async recent(limit: number): Promise<RunSummary[]> {
+    const query = 'SELECT id, name, file, started_at AS startedAt, verdict FROM runs ORDER BY position DESC LIMIT ?';
+    return this.store.prepare<[number], RunSummary>(query).all(limit);
   }
 
   /** A run by the start of its id, or with no id the latest. */
   async find(id?: string): Promise<{ result: RunResult; evidence: Evidence }> {
-    const runs = this.store.selectFrom('runs').select(['result', 'evidence']);
-    const [run, other] = await (
-      id ? runs.where('id', '>=', id).where('id', '<', `${id}~`).limit(2) : runs.orderBy('position', 'desc').limit(1)
-    ).execute();
+    const [run, other] = id
+      ? rowsStartingWith<StoredRun>(this.store, 'runs', id)
+      : this.store.prepare<[], StoredRun>('SELECT * FROM runs ORDER BY position DESC LIMIT 1').all();
     if (other) throw new OnceoverError('unknown_run', `Several runs begin with "${id}". Give more of the id.`);
     if (run) return { result: JSON.parse(run.result) as RunResult, evidence: JSON.parse(run.evidence) as Evidence };
     const message = id
@@ -89,7 +94,7 @@ export class RunHistory {
     throw new OnceoverError('unknown_run', message);
   }
 
-  close(): Promise<void> {
-    return this.store.destroy();
+  async close(): Promise<void> {
+    this.store.close();
   }
 }

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { digest, loadCase } from '@onceover/contract';
 import { gatherEvidence } from '@onceover/runner';
-import { sql } from 'kysely';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { Experiments, RunHistory } from '../src/index.js';
 import { folder, repository } from './repository.js';
@@ -35,7 +34,7 @@ async function prepared() {
   const run = (variant, edit = (text) => text) =>
     experiments.run(id, async () => ({ ...JSON.parse(edit(JSON.stringify(evidence[variant]))), id: `run-${++runs}` }));
   const status = async () => (await experiments.status(id)).status;
-  const execute = (statement) => sql.raw(statement).execute(history.store);
+  const execute = (statement) => history.store.exec(statement);
   return { ...project, history, experiments, proposal, id, run, status, execute };
 }
 
@@ -105,34 +104,33 @@ test.each([
   `DELETE FROM runs WHERE id = 'run-2'`,
 ])('is UNAVAILABLE, and will not run, after %s', async (statement) => {
   const { execute, status, run } = await verified();
-  await execute(statement);
+  execute(statement);
   expect(await status()).toBe('UNAVAILABLE');
   await expect(run('repaired')).rejects.toMatchObject({ code: 'unavailable' });
 });
 
 /** Rewrites the first run as an earlier release would have stored it. */
-async function age({ history: { store } }, change) {
-  const run = await store.selectFrom('runs').selectAll().where('id', '=', 'run-1').executeTakeFirst();
+function age({ history: { store } }, change) {
+  const run = store.prepare("SELECT * FROM runs WHERE id = 'run-1'").get();
   const old = change({ result: { ...JSON.parse(run.result), rules: 0 }, evidence: JSON.parse(run.evidence) });
   const texts = { result: JSON.stringify(old.result), evidence: JSON.stringify(old.evidence) };
-  const trial = await store.selectFrom('trials').selectAll().where('number', '=', 1).executeTakeFirst();
-  await store.updateTable('runs').set(texts).where('id', '=', 'run-1').execute();
-  const seal = digest({ ...trial, ...texts, seal: undefined });
-  await store.updateTable('trials').set({ seal }).where('number', '=', 1).execute();
+  const trial = store.prepare('SELECT * FROM trials WHERE number = 1').get();
+  store.prepare("UPDATE runs SET result = :result, evidence = :evidence WHERE id = 'run-1'").run(texts);
+  store.prepare('UPDATE trials SET seal = ? WHERE number = 1').run(digest({ ...trial, ...texts, seal: undefined }));
 }
 
 test("judges a failure that older rules found by today's rules", async () => {
   const experiment = await verified();
-  await age(experiment, (run) => run);
+  age(experiment, (run) => run);
   expect(await experiment.status()).toBe('VERIFIED');
-  await age(experiment, ({ result }) => ({ result, evidence: evidence.repaired }));
+  age(experiment, ({ result }) => ({ result, evidence: evidence.repaired }));
   expect(await experiment.status()).toBe('PASS_WITHOUT_REPAIR_PROOF');
 });
 
 test('keeps a run whose evidence it cannot judge readable, and runs again', async () => {
   const experiment = await prepared();
   await experiment.run('broken');
-  await age(experiment, (run) => ({ ...run, evidence: { ...run.evidence, version: 0 } }));
+  age(experiment, (run) => ({ ...run, evidence: { ...run.evidence, version: 0 } }));
   expect(await experiment.experiments.past(experiment.id)).toMatchObject({ status: 'STALE', result: { rules: 0 } });
   expect((await experiment.run('broken')).status).toBe('REPRODUCED');
 });

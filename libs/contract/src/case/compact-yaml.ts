@@ -13,5 +13,5 @@ export function compactYaml(value: unknown): string {
       if (isLeaf && isShort && !isStep && ancestors.length > 1) node.flow = true;
     },
   });
-  return document.toString({ lineWidth: 0, singleQuote: true });
+  return document.toString({ lineWidth: 0, singleQuote: true, flowCollectionPadding: false });
 }

@@ -9,7 +9,7 @@ import { placeholder, PROJECT, sealBundle, type Bundle } from './format.js';
 import { withoutSecrets } from './secrets.js';
 
 const ABSOLUTE_PATH = /(?<![\w}.~-])(\/[\w.@+-]+\/[\w.@+-]+)(?:\/[\w.@+-]+)*/g;
-const ON_EVERY_MACHINE = /^\/(bin\/(ba)?sh|usr\/bin\/env|dev\/\w+)$/;
+const ON_EVERY_MACHINE = /^(\/usr)?\/(bin\/(sh|bash|env)|dev\/\w+)$/;
 /** Under these keys a path is the app's, and no file. */
 const ROUTES = ['ready', 'path', 'reset', 'http', 'goto', 'wait_for_url'];
 

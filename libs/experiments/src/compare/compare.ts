@@ -1,5 +1,5 @@
 import { parseCase, type CaseSource, type ExperimentStatus, type RunResult } from '@onceover/contract';
-import { isReproduction, standingOf, type JudgedRun } from '@onceover/scorer';
+import type { JudgedRun } from '@onceover/scorer';
 import type { Gather } from '../experiments.js';
 import type { RunHistory } from '../run-history.js';
 import type { Target } from './targets.js';
@@ -20,6 +20,7 @@ export interface Comparing {
 
 /** Holds two targets to one case, by the rules of an experiment. */
 export async function compareTargets(broken: Target, repaired: Target, comparing: Comparing): Promise<Comparison> {
+  const { isReproduction, standingOf } = await import('@onceover/scorer');
   const { history, gather, onStart, onResult } = comparing;
   const run = async ({ input, folder }: CaseSource): Promise<JudgedRun> => {
     const evidence = await gather(parseCase(input, { folder }));

@@ -71,7 +71,7 @@ const prepare = operation({
 const run = operation({
   summary: 'Run the frozen case on the present source, once its plan is approved',
   input: v.strictObject({ id, approve: v.optional(text("the plan's digest, in place of a yes at the terminal")) }),
-  output: v.object({ ...State.entries, result: RunResultSchema }),
+  output: v.object({ ...State.entries, result: v.optional(RunResultSchema) }),
   positionals: ['id'],
   callers: EVERYONE,
   needsApproval: true,

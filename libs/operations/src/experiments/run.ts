@@ -8,10 +8,12 @@ import { planOf } from './prepare.js';
 export const handle = (
   input: { id: string; approve?: string },
   context: Context,
-): Promise<State & { result: RunResult }> =>
+): Promise<State & { result?: RunResult }> =>
   withExperiments(async (experiments) => {
+    const present = await experiments.status(input.id);
+    if (present.status === 'UNAVAILABLE') return present;
     // A whole id is a digest of the case, so what runs under it is what the plan showed.
-    const { id } = await experiments.frozen(input.id);
+    const { id } = present;
     await requireApproval(await planOf(experiments, id), input.approve, context);
     const { signal, emit, browsers } = context;
     const { gatherEvidence } = await import('@onceover/runner');
