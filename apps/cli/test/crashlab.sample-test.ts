@@ -36,6 +36,18 @@ test.each([
     expect(findings.map(({ message }) => message).join()).toMatch(/Expected 1 row in `orders`.*, found 2/);
 });
 
+test.each([
+  [{ record_fields: { item: 'Another widget' } }, '`orders.item` to be "Another widget"'],
+  [{ request_fields: { item: 'intent_key' } }, 'for each distinct request'],
+])('the control is held to %j', async (change, message) => {
+  const { json, write } = withServer();
+  const theirs = JSON.parse(readFileSync(sample('checkout-local-fixed'), 'utf8'));
+  Object.assign(theirs.control.state, change);
+  write('case.json', JSON.stringify(theirs));
+  const { control } = await json(['run', 'case.json']);
+  expect(control).toMatchObject({ verdict: 'FAIL', findings: [{ message: expect.stringContaining(message) }] });
+});
+
 test('a rewritten case gives the same verdicts from another folder', async () => {
   const { json } = withServer();
   await json(['import', sample('checkout-recovery'), '--out', 'cases/ours.yaml']);

@@ -88,18 +88,20 @@ test('translates a read-back recovery', async () => {
   });
 });
 
-test("counts the control's rows, with the journey's where they share a scope", async () => {
-  const counts = async (scope, app = theirs.app) => {
-    const ours = await load({ app, control: { journey: [click('#buy')], state: { ...state, expect: 2, ...scope } } });
-    return [told(ours.control), ...ours.expect.rows.map(({ where, control_count }) => [where, control_count])];
-  };
-  const resetting = { ...theirs.app, reset_url: '/reset' };
-  expect(await counts({}, resetting)).toEqual(['click #buy', [undefined, 3]]);
-  expect(await counts({ where: 'id > 1', record_fields: { note: "Ada's" } }, resetting)).toEqual([
-    'request POST /reset, click #buy',
-    [undefined, undefined],
-    ['id > 1', 2],
-    [`(id > 1) AND +"note" = 'Ada''s'`, 2],
+test('resets before the control, and checks its own scope', async () => {
+  const withControl = (scope) =>
+    load({
+      app: { ...theirs.app, reset_url: '/reset' },
+      control: { journey: [click('#buy')], state: { ...state, expect: 2, ...scope } },
+    });
+  const shared = await withControl({ request_fields: { key: 'k' } });
+  expect(told(shared.control)).toBe('request POST /reset, click #buy');
+  expect(shared.expect.rows).toEqual([
+    { table: 'orders', count: 1, control_count: 2, control_from_request: { key: 'k' } },
+  ]);
+  expect((await withControl({ where: 'id > 1', record_fields: { note: 'gift' } })).expect.rows).toEqual([
+    { table: 'orders', count: 1 },
+    { table: 'orders', where: 'id > 1', control_count: 2, control_fields: { note: 'gift' } },
   ]);
 });
 

@@ -37,7 +37,9 @@ export function anchored({ input, folder }: CaseSource): CaseSource['input'] {
   const whole = (path: string): string => (path.startsWith('{') ? path : realPath(resolve(folder, path)));
   // The file itself may be a link that matters, as an interpreter in a virtual environment is.
   const direct = <Value>(words: Value): Value =>
-    mapStrings(words, (word) => (isAbsolute(word) && existsSync(word) ? join(realPath(dirname(word)), basename(word)) : word));
+    mapStrings(words, (word) =>
+      isAbsolute(word) && existsSync(word) ? join(realPath(dirname(word)), basename(word)) : word,
+    );
   return {
     ...input,
     app: {

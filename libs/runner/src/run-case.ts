@@ -30,12 +30,15 @@ const newRunId = (): string => randomBytes(6).toString('hex');
 function maskedExpectations(expect: Expectations, redactor: Redactor): Expectations {
   const masked = <Value>(name: string, value: Value): Value | string =>
     typeof value === 'string' ? redactor.field(name, value) : value;
+  const maskedFields = <Value>(fields?: Record<string, Value>): Record<string, Value | string> | undefined =>
+    fields && Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, masked(name, value)]));
   return {
     ...expect,
     rows: expect.rows.map((rows) => ({
       ...rows,
       where: masked('where', rows.where),
-      fields: rows.fields && Object.fromEntries(Object.entries(rows.fields).map(([k, value]) => [k, masked(k, value)])),
+      fields: maskedFields(rows.fields),
+      control_fields: maskedFields(rows.control_fields),
     })),
     sql: expect.sql.map((sql) => ({ ...sql, query: masked('query', sql.query), equals: masked('equals', sql.equals) })),
   };

@@ -155,9 +155,16 @@ export function checkExpectations(expect: Expectations, write: Write, pass: Pass
 
 /** The assertions on the state after two deliberate actions. */
 export function checkControlExpectations({ rows }: Expectations, twice: Pass): Observation[] {
-  return rows.flatMap((expectation, index) =>
-    checkCount(expectation, twice.probes.rows[index] ?? [], expectation.control_count),
-  );
+  const writes = twice.exchanges.filter(({ method }) => isWriteMethod(method));
+  return rows.flatMap(({ control_count: count, control_fields: fields, control_from_request, ...scope }, index) => {
+    const expectation = { ...scope, count, fields, from_request: control_from_request };
+    const found = twice.probes.rows[index] ?? [];
+    return [
+      ...checkCount(expectation, found, count),
+      ...checkFields(expectation, found),
+      ...checkBinding(expectation, found, writes),
+    ];
+  });
 }
 
 /** A counted scope that earlier passes had already filled. */

@@ -13,6 +13,9 @@ const rows = mapping({
   fields: v.optional(dictionary(scalar)),
   /** Column to request field: rows and distinct requests must pair one to one. */
   from_request: v.optional(dictionary(filledText)),
+  /** The same two checks, on the rows and the requests of the control. */
+  control_fields: v.optional(dictionary(scalar)),
+  control_from_request: v.optional(dictionary(filledText)),
   /** Column to a dotted path in the last reply, which must name the one row. */
   from_reply: v.optional(dictionary(filledText)),
 });

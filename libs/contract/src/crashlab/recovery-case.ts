@@ -17,17 +17,6 @@ const scopeOf = ({ mode, table, where, path }: TheirState): { table: string; whe
 
 const isSame = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 
-const sqlLiteral = (value: unknown): string =>
-  typeof value === 'string' ? `'${value.replaceAll("'", "''")}'` : String(Number(value));
-
-/** The control's rows that hold its fields. The unary plus drops a column's affinity, so that "5" is not 5. */
-function scopeWithFields({ table, where, record_fields: fields = {} }: TheirState): Rows {
-  const holds = Object.entries(fields).map(
-    ([name, value]) => `+"${name.replaceAll('"', '""')}" = ${sqlLiteral(value)}`,
-  );
-  return { table, where: [...(where ? [`(${where})`] : []), ...holds].join(' AND ') };
-}
-
 function faultsOf({ fault, journey, recovery_campaign: campaign }: TheirCase): FaultName[] {
   if (!fault) return [];
   if (campaign) return campaign;
@@ -35,39 +24,39 @@ function faultsOf({ fault, journey, recovery_campaign: campaign }: TheirCase): F
   return [journey.some(({ action }) => action === 'restart_app') ? 'restart_after_commit' : 'after_commit'];
 }
 
-interface Control {
-  steps?: unknown[];
-  stores: Store[];
-  /** The count of the primary's scope, when the control shares it. */
-  sharedCount?: number;
-  rows: Rows[];
-}
-
-/** CrashLab resets before its control. Ours follows one clean journey, so it counts that one's rows too, or resets. */
-function toControl({ control, state, app }: TheirCase, folder: string): Control {
-  if (!control) return { stores: [], rows: [] };
+/** CrashLab's control follows its journey and a reset, on the same page. So does ours. */
+function withControl(
+  { control, state, app }: TheirCase,
+  primary: Rows,
+  folder: string,
+): { steps?: unknown[]; stores: Store[]; rows: Rows[] } {
+  const store = storeOf(state, folder);
+  if (!control) return { stores: [store], rows: [primary] };
   const theirs = control.state;
-  const steps = toSteps(control.journey);
-  const isSameStore = isSame(storeOf(theirs, folder), storeOf(state, folder));
-  const isShared =
-    isSameStore && isSame(scopeOf(theirs), scopeOf(state)) && isSame(theirs.record_fields, state.record_fields);
-  const count = theirs.expect + (isShared ? state.expect : 0);
-  const store = isSameStore ? undefined : 'control';
-  const hasFields = theirs.mode === 'sqlite' && theirs.record_fields;
-  const scopes = [...(isShared ? [] : [scopeOf(theirs)]), ...(hasFields ? [scopeWithFields(theirs)] : [])];
-  const reset = app.reset_url && !isShared ? [{ request: { method: 'POST', path: app.reset_url } }] : [];
+  const reset = app.reset_url ? [{ request: { method: 'POST', path: app.reset_url } }] : [];
+  const steps = [...reset, ...toSteps(control.journey)];
+  const checks = {
+    control_count: theirs.expect,
+    control_fields: theirs.record_fields,
+    control_from_request: theirs.request_fields,
+  };
+  const own = { ...scopeOf(theirs), ...checks };
+  if (!isSame(storeOf(theirs, folder), store))
+    return {
+      steps,
+      stores: [store, { ...storeOf(theirs, folder), name: 'control' }],
+      rows: [primary, { store: 'control', ...own }],
+    };
   return {
-    steps: [...reset, ...steps],
-    stores: isSameStore ? [] : [{ ...storeOf(theirs, folder), name: store }],
-    sharedCount: isShared ? count : undefined,
-    rows: scopes.map((scope) => ({ store, ...scope, control_count: count })),
+    steps,
+    stores: [store],
+    rows: isSame(scopeOf(theirs), scopeOf(state)) ? [{ ...primary, ...checks }] : [primary, own],
   };
 }
 
 export function fromRecoveryCase(theirs: TheirCase, folder: string): CaseInput {
   const { app, state, recovery, fault } = theirs;
   const { before, journey, retry } = splitJourney(theirs.journey, fault !== undefined);
-  const control = toControl(theirs, folder);
   const launch = toApp(app, folder);
   const setup = app.start?.setup ?? [];
   // CrashLab resets after its set-up requests, and we reset before ours.
@@ -75,23 +64,23 @@ export function fromRecoveryCase(theirs: TheirCase, folder: string): CaseInput {
   const primary = {
     ...scopeOf(state),
     count: state.expect,
-    control_count: control.sharedCount,
     fields: state.record_fields,
     from_request: state.request_fields,
     from_reply: recovery?.record_id_field && { [recovery.record_id_field]: recovery.response_id_path },
   };
+  const { steps: control, stores, rows } = withControl(theirs, primary, folder);
   return {
     name: theirs.id,
     setup_required: theirs.setup_required,
     app: reset.length > 0 ? { ...launch, reset: undefined } : launch,
-    state: [storeOf(state, folder), ...control.stores],
+    state: stores,
     before: [...[...setup, ...reset].map((request) => ({ request })), ...before],
     journey,
     retry: retry.length > 0 ? retry : undefined,
-    control: control.steps,
+    control,
     faults: faultsOf(theirs),
     expect: {
-      rows: [primary, ...control.rows],
+      rows,
       identity_headers: recovery?.identity_headers,
       status: recovery?.success_statuses,
       read_back:

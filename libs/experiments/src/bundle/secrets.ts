@@ -7,7 +7,7 @@ const PLACEHOLDER = /^(\w+[ =])?\{[\w.-]+\}$/;
 /** A shorter secret is too likely to be part of some other word. */
 const MIN_SOUGHT_LENGTH = 8;
 /** These say where a value is found, and hold none. */
-const NAMES_ONLY = ['capture', 'from_request', 'from_reply'];
+const NAMES_ONLY = ['capture', 'from_request', 'control_from_request', 'from_reply'];
 const isAddress = (key: string): boolean => key === 'selector' || key.startsWith('wait_for') || key === 'click';
 
 /** Each value under a secret's name: in a field, typed into a control, or after an option such as `--token`. */
