@@ -57,6 +57,7 @@ export async function execute(name: OperationName, input: Record<string, unknown
     caller: 'person',
     cwd: process.cwd(),
     examples,
+    page: fileURLToPath(new URL('../../dashboard/dist', import.meta.url)),
     signal: stopping.signal,
     emit,
     confirm: confirmAtTerminal,

@@ -1,5 +1,7 @@
 export { cellText, OnceoverError } from '@onceover/contract';
 export type { ControlResult, Finding, Row, RunResult, ScenarioResult, Verdict } from '@onceover/contract';
+export type { Failure, ReplyLine } from './dashboard/api.js';
+export type { PageInput, PageOperation, PageOutput } from './dashboard/page-operations.js';
 export { invoke, type Caller, type Context, type Operation, type OperationEvent } from './operation.js';
 export { describeParameters, type Parameter } from './parameters.js';
 export type { RecorderName } from './recorder/declarations.js';

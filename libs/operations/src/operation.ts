@@ -13,6 +13,7 @@ export type OperationEvent =
   | LeaseEvent
   | { event: 'result'; result: RunResult }
   | { event: 'transcript'; page: TranscriptPage }
+  | { event: 'dashboard'; url: string; port: number; token: string }
   | { event: 'notice'; text: string }
   | { event: 'recording'; url: string; port: number; target: string; pid: number }
   | { event: 'records_lost'; lost: number; reason: string }
@@ -25,6 +26,8 @@ export interface Context {
   cwd: string;
   /** The folder of the example cases that ship with the product. */
   examples: string;
+  /** The folder of the dashboard's built page. */
+  page?: string;
   signal: AbortSignal;
   emit(event: OperationEvent): void;
   /** Shows a plan to the user, and gives their answer. Absent when there is nobody to ask. */

@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import { AGENT_OPERATIONS } from './agents/declarations.js';
+import { dashboard } from './dashboard/declarations.js';
 import { EXPERIMENT_OPERATIONS } from './experiments/declarations.js';
 import { casePaths, EVERYONE } from './fields.js';
 import { LEASE_OPERATIONS } from './lease/declarations.js';
@@ -58,6 +59,7 @@ export const OPERATIONS = {
   validate,
   list,
   report,
+  dashboard,
   ...EXPERIMENT_OPERATIONS,
   ...RECORDER,
   ...LEASE_OPERATIONS,

@@ -15,6 +15,7 @@ function printLasting(event: OperationEvent): void {
   printLeaseEvent(event);
   if (event.event === 'result') console.log(`${renderRun(event.result)}\n`);
   if (event.event === 'transcript') console.log(`${renderPage(event.page)}\n`);
+  if (event.event === 'dashboard') console.log(`The dashboard is at ${event.url}\n${dim('Ctrl-C stops.')}`);
   if (event.event === 'notice') console.log(`${plain(event.text)}\n`);
   if (event.event === 'watching') console.log(dim(`Watching ${event.paths.join(', ')}. Ctrl-C stops.\n`));
 }

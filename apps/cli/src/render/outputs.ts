@@ -37,6 +37,7 @@ const RENDERERS: { [Name in OperationName]: (output: OutputOf<Name>) => string }
       ),
     ].join('\n\n'),
   ...EXPERIMENT_RENDERERS,
+  dashboard: () => '',
   report: (run) => renderRun(run, true),
   schema: (schema) => JSON.stringify(schema, null, 2),
   doctor: ({ checks }) =>
