@@ -73,7 +73,12 @@ export const PAGE_OPERATIONS = {
   }),
 };
 
+/** A field that may be undefined may also be left out. */
+type Omissible<Input> = Partial<Input> & {
+  [Field in keyof Input as undefined extends Input[Field] ? never : Field]: Input[Field];
+};
+
 type Table = typeof PAGE_OPERATIONS;
 export type PageOperation = keyof Table;
-export type PageInput<Name extends PageOperation> = v.InferInput<Table[Name]['input']>;
+export type PageInput<Name extends PageOperation> = Omissible<v.InferInput<Table[Name]['input']>>;
 export type PageOutput<Name extends PageOperation> = v.InferOutput<Table[Name]['output']>;

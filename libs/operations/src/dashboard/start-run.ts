@@ -10,7 +10,7 @@ import { planFor } from '../plans/plan.js';
 export async function handle(input: { case: string; approve?: string }, context: Context): Promise<RunResult> {
   const file = resolve(context.cwd, input.case);
   const source = await loadCaseSource(file);
-  const testCase = parseCase(source.input, { folder: source.folder, file });
+  const testCase = { ...parseCase(source.input, { folder: source.folder }), file };
   await requireApproval(planFor(`Run ${testCase.name}`, source), input.approve, context);
   const evidence = await gatherEvidence(testCase, { signal: context.signal, onProgress: context.emit });
   return withHistory((history) => history.record(evidence));

@@ -1,0 +1,44 @@
+import { useState, type ReactNode } from 'react';
+
+const TONES: Record<string, string> = {
+  good: 'PASS VERIFIED ok active',
+  bad: 'FAIL ERROR REPRODUCED failed',
+  warn: 'INVALID STALE UNAVAILABLE PASS_WITHOUT_REPAIR_PROOF unanswered drift',
+};
+export const toneOf = (word: string): string =>
+  Object.keys(TONES).find((tone) => TONES[tone]!.split(' ').includes(word)) ?? 'plain';
+
+export const spaced = (name: string): string => name.replaceAll('_', ' ');
+
+export const Badge = ({ word, tone = toneOf(word) }: { word: string; tone?: string }): ReactNode => (
+  <span className={`badge ${tone}`}>{spaced(word)}</span>
+);
+
+const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' });
+export const dateOf = (at: string | number): string => DATE.format(new Date(at));
+export const clockOf = (at: string | number): string => CLOCK.format(new Date(at));
+
+export function Copy({ text, label = 'Copy' }: { text: string; label?: string }): ReactNode {
+  const [outcome, setOutcome] = useState<string>();
+  const copy = (): Promise<void> =>
+    navigator.clipboard.writeText(text).then(
+      () => setOutcome('Copied'),
+      () => setOutcome('Not copied'),
+    );
+  return (
+    <button onClick={copy} onBlur={() => setOutcome(undefined)}>
+      {outcome ?? label}
+    </button>
+  );
+}
+
+export const Command = ({ text }: { text: string }): ReactNode => (
+  <div className="command">
+    <code>{text}</code>
+    <Copy text={text} />
+  </div>
+);
+
+/** It may scroll, so the keyboard must be able to reach it. */
+export const Block = ({ children }: { children: ReactNode }): ReactNode => <pre tabIndex={0}>{children}</pre>;
