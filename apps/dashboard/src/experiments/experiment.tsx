@@ -3,7 +3,7 @@ import { useState, type ReactNode } from 'react';
 import { useAction, useQuery } from '../calls.js';
 import { Card, onFields } from '../parts/layout.js';
 import { Loaded, Problem } from '../parts/states.js';
-import { Badge } from '../parts/text.js';
+import { Badge, Prose } from '../parts/text.js';
 import { link } from '../route.js';
 import { LiveRun, withProgress } from '../runs/live.js';
 import type { Cell } from '../runs/matrix.js';
@@ -76,7 +76,9 @@ export function Experiment({ id, query }: { id: string; query: Record<string, st
               </>
             }
           >
-            <p>{state.reason}</p>
+            <p>
+              <Prose text={state.reason} />
+            </p>
           </Card>
           {live ? <LiveRun cells={live} /> : state.run && <PastRun run={state.run} choice={runChoice(state)} />}
           <Card

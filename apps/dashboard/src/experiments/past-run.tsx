@@ -1,7 +1,7 @@
 import type { PageOutput, RunResult } from '@onceover/operations';
 import type { ReactNode } from 'react';
 import { Card, Table } from '../parts/layout.js';
-import { Badge, Block, dateOf, spaced } from '../parts/text.js';
+import { Badge, Block, dateOf, Prose, spaced } from '../parts/text.js';
 import { link } from '../route.js';
 
 type Past = NonNullable<PageOutput<'experiment.report'>['run']>;
@@ -19,13 +19,18 @@ function Side({
     <Badge word={verdict} />,
     <>
       <a href={link('runs', { id, cell })}>{`${spaced(fault)} on ${write.label}${point ? ` at ${point}` : ''}`}</a>
-      <p className="dim">{findings[0]?.message}</p>
+      <p className="dim">
+        <Prose text={findings[0]?.message} />
+      </p>
     </>,
   ]);
   const controlRow = [
     <Badge word={control.verdict} />,
     <>
-      control<p className="dim">{control.findings[0]?.message}</p>
+      control
+      <p className="dim">
+        <Prose text={control.findings[0]?.message} />
+      </p>
     </>,
   ];
   return (

@@ -14,6 +14,18 @@ export const Badge = ({ word, tone = toneOf(word) }: { word: string; tone?: stri
   <span className={`badge ${tone}`}>{spaced(word)}</span>
 );
 
+/** Findings set the names of tables and columns in backticks. */
+export const Prose = ({ text = '' }: { text?: string }): ReactNode =>
+  text.split(/`([^`]+)`/).map((part, place) =>
+    place % 2 ? (
+      <code key={place} className="name">
+        {part}
+      </code>
+    ) : (
+      part
+    ),
+  );
+
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' });
 export const dateOf = (at: string | number): string => DATE.format(new Date(at));
@@ -35,7 +47,7 @@ export function Copy({ text, label = 'Copy' }: { text: string; label?: string })
 
 export const Command = ({ text }: { text: string }): ReactNode => (
   <div className="command">
-    <code>{text}</code>
+    <code>{text.split(/(--[\w-]+)/).map((part, place) => (place % 2 ? <span key={place}>{part}</span> : part))}</code>
     <Copy text={text} />
   </div>
 );

@@ -1,13 +1,20 @@
-import type { ControlResult, ScenarioResult } from '@onceover/operations';
+import type { ControlResult, RunResult, ScenarioResult } from '@onceover/operations';
 import type { ReactNode } from 'react';
 import { useQuery } from '../calls.js';
 import { Card } from '../parts/layout.js';
 import { Loaded } from '../parts/states.js';
-import { Badge, Block, Command, spaced } from '../parts/text.js';
+import { Badge, Block, Command, Prose, spaced } from '../parts/text.js';
 import { RowDiff } from './row-diff.js';
 import { Sequence } from './sequence.js';
 
-export function Judgement({ verdict, findings, notes, reason, log }: ControlResult): ReactNode {
+export function Judgement({
+  verdict,
+  findings,
+  notes,
+  reason,
+  log,
+  ignored,
+}: ControlResult & Pick<RunResult, 'ignored'>): ReactNode {
   const repairs = new Map(findings.map(({ defect, repair }) => [defect, repair]));
   return (
     <>
@@ -16,19 +23,19 @@ export function Judgement({ verdict, findings, notes, reason, log }: ControlResu
       {findings.map((finding, place) => (
         <div key={place} className="finding">
           <p>
-            <Badge word={finding.kind} tone="bad" /> {finding.message}
+            <Badge word={finding.kind} tone="bad" /> <Prose text={finding.message} />
           </p>
-          <RowDiff {...finding} />
+          <RowDiff {...finding} ignored={ignored} />
         </div>
       ))}
       {[...repairs].map(([defect, repair]) => (
         <p key={defect} className="repair">
-          <b>Repair ({spaced(defect)}):</b> {repair}
+          <b>Repair ({spaced(defect)}):</b> <Prose text={repair} />
         </p>
       ))}
       {notes.map((note, place) => (
         <p key={place} className="dim">
-          Note: {note}
+          Note: <Prose text={note} />
         </p>
       ))}
       {log && log.length > 0 && <Block>{log.join('\n')}</Block>}
@@ -43,7 +50,14 @@ const Screenshots = (input: { id: string; scenario: number }): ReactNode => (
         {screenshots.map(({ name, data }, place) => (
           <figure key={place}>
             {data ? <img src={`data:image/jpeg;base64,${data}`} alt={`The page: ${name}`} /> : 'The file has gone.'}
-            <figcaption>{name}</figcaption>
+            <figcaption className="row between">
+              {name}
+              {data && (
+                <label>
+                  <input type="checkbox" /> Enlarge
+                </label>
+              )}
+            </figcaption>
           </figure>
         ))}
       </div>
@@ -51,12 +65,20 @@ const Screenshots = (input: { id: string; scenario: number }): ReactNode => (
   </Loaded>
 );
 
-export function Evidence({ id, place, scenario }: { id: string; place: number; scenario: ScenarioResult }): ReactNode {
+export function Evidence({
+  run: { id, ignored },
+  place,
+  scenario,
+}: {
+  run: RunResult;
+  place: number;
+  scenario: ScenarioResult;
+}): ReactNode {
   const { fault, write, point, verdict, rerun, timeline, readings } = scenario;
   return (
     <div className="pair">
       <Card title={`${spaced(fault)} on ${write.label}${point ? ` at ${point}` : ''}`} tools={<Badge word={verdict} />}>
-        <Judgement {...scenario} />
+        <Judgement {...scenario} ignored={ignored} />
         {Object.entries(readings).map(([name, text]) => (
           <p key={name} className="dim">
             Read {name}: {text}

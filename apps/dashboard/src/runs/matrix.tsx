@@ -46,7 +46,7 @@ export function Matrix({ cells, notApplicable = [], open, linkTo }: Props): Reac
           <tr>
             <th scope="col">Write</th>
             {faults.map((fault) => (
-              <th key={fault} scope="col">
+              <th key={fault} scope="col" style={{ width: `${100 / faults.length}%` }}>
                 {spaced(fault)}
               </th>
             ))}

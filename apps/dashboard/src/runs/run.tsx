@@ -1,7 +1,7 @@
 import type { RunResult } from '@onceover/operations';
 import type { ReactNode } from 'react';
 import { Card } from '../parts/layout.js';
-import { Badge, Block, dateOf, spaced } from '../parts/text.js';
+import { Badge, Block, dateOf, Prose, spaced } from '../parts/text.js';
 import { link } from '../route.js';
 import { Evidence, Judgement } from './evidence.js';
 import { Matrix } from './matrix.js';
@@ -30,7 +30,7 @@ export function Run({ run, cell, tools }: { run: RunResult; cell?: string; tools
   const context = contextOf(run);
   const control = run.effect.length + scenarios.length > 0 && (
     <Card title="Control, with no fault" tools={<Badge word={run.control.verdict} />}>
-      <Judgement {...run.control} />
+      <Judgement {...run.control} ignored={run.ignored} />
     </Card>
   );
   const controlFailed = run.control.verdict === 'FAIL';
@@ -42,7 +42,7 @@ export function Run({ run, cell, tools }: { run: RunResult; cell?: string; tools
             {run.name} <Badge word={run.verdict} />
           </h2>
           <p className="dim">
-            {run.effect.length > 0 && `One action ${run.effect.join(', ')} · `}
+            {run.effect.length > 0 && <Prose text={`One action ${run.effect.join(', ')} · `} />}
             {passed} of {scenarios.length} passed · {(run.durationMs / 1000).toFixed(1)} s · {dateOf(run.startedAt)}
           </p>
         </div>
@@ -57,7 +57,7 @@ export function Run({ run, cell, tools }: { run: RunResult; cell?: string; tools
         open={open}
         linkTo={(place) => link('runs', { id, cell: place })}
       />
-      {scenarios[open] && <Evidence id={id} place={open} scenario={scenarios[open]} />}
+      {scenarios[open] && <Evidence run={run} place={open} scenario={scenarios[open]} />}
       {!controlFailed && control}
       {context.length > 0 && (
         <Card title="Not judged">
