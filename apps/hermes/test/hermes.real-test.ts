@@ -18,7 +18,9 @@ test('a denial starts nothing, and an approved repair is reminded, verified and 
     got.afterDenial = yield ['onceover_experiment_status', { id }];
     got.first = yield ['onceover_experiment_run', { id }];
     yield ['patch', { mode: 'replace', path, old_string: from, new_string: to }];
-    got.reminder = yield 'I have repaired it.';
+    // Some releases send reminders of their own first.
+    for (let claims = 0; claims < 5 && !got.reminder?.includes('Onceover'); claims++)
+      got.reminder = yield 'I have repaired it.';
     got.second = yield ['onceover_experiment_run', { id }];
     got.audit = yield ['onceover_experiment_audit', { id }];
     yield 'The repair is verified.';
@@ -43,8 +45,12 @@ test('a denial starts nothing, and an approved repair is reminded, verified and 
     second: expect.stringContaining('"status":"VERIFIED"'),
     audit: expect.stringMatching(/"ok":true.*"kind":"edit"/),
   });
-  const { stdout } = await hermes.run('onceover', 'experiment', 'status', got.id, '--json');
-  expect(JSON.parse(stdout)).toMatchObject({ status: 'VERIFIED', runs: 2 });
+  const { stdout } = await hermes.run('onceover', 'experiment', 'audit', got.id, '--json');
+  expect(JSON.parse(stdout)).toMatchObject({
+    status: 'VERIFIED',
+    runs: 2,
+    facts: expect.not.arrayContaining([expect.objectContaining({ isConcern: true })]),
+  });
 });
 
 test('three processes share one lease, and the successor of a killed speaker sees the saved answer', async () => {

@@ -1,10 +1,11 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { Ajv } from 'ajv';
 import { expect, onTestFinished, test } from 'vitest';
-import { eventually, workspace } from '../../cli/test/cli.js';
+import { eventually, example, workspace } from '../../cli/test/cli.js';
 import { CASE, REPAIRS, shop, writeShop } from '../../cli/test/shop.js';
 import { host, install, isRunning } from './host.js';
 
@@ -68,6 +69,11 @@ test('reproduces a bug, reminds after the repair, and verifies it', async () => 
   expect(await hermes.hook('pre_verify', edited)).toBeNull();
   expect(await hermes.slash('', 'telegram')).toContain(`${id} VERIFIED`);
   expect(await hermes.slash('runs')).toMatch(/PASS[^]*FAIL/);
+  expect((await space.json(['experiment', 'report', id])).run.source.session).toBe('s1');
+  expect(await hermes.call('compare', { case: 'case.yaml', broken: 'HEAD' }, true)).toMatchObject({
+    directive: { message: expect.stringMatching(/on commit \w+, then on /) },
+    data: { status: 'VERIFIED' },
+  });
 });
 
 test('starts nothing after a denial, without the prompt, or for a case that changed after it', async () => {
@@ -85,6 +91,7 @@ test('starts nothing after a denial, without the prompt, or for a case that chan
   space.write('case.yaml', readFileSync(join(space.cwd, 'case.yaml'), 'utf8').replace('true', 'true again'));
   expect((await hermes.act('handle', run)).error.code).toBe('approval_required');
   expect(await hermes.slash(`run ${id}`)).toContain(`onceover approve ${plan.digest}`);
+  expect((await hermes.call('compare', { case: 'case.yaml', broken: 'HEAD' })).error).toBe('BLOCKED');
   expect(existsSync(space.mark)).toBe(false);
 
   expect((await space.run(['approve', plan.digest, '--yes'])).code).toBe(0);
@@ -126,6 +133,25 @@ test.each([
   const hermes = await host(workspace(), { settings: { command } });
   expect((await hermes.call('list')).error.message).toMatch(message);
   expect((await hermes.call('experiment_run', { id: 'abcd' }, true)).directive.action).toBe('block');
+});
+
+test('keeps one browser between runs, and says what to do without one', async () => {
+  const space = workspace();
+  const run = { case: example('checkout-broken'), faults: ['after_commit'] };
+  const hermes = await host(space);
+  const browsers = [];
+  for (let round = 0; round < 2; round++) {
+    expect((await hermes.call('run', run, true)).data.verdict).toBe('FAIL');
+    browsers.push(
+      execFileSync('pgrep', ['-P', String(hermes.children()[0]), '-f', 'remote-debugging-pipe']).toString(),
+    );
+  }
+  expect(browsers[1]).toBe(browsers[0]);
+  const without = await host(space, { settings: { chrome_path: '/no/such/browser' } });
+  expect((await without.call('run', run, true)).data).toMatchObject({
+    verdict: 'ERROR',
+    reason: expect.stringContaining('CHROME_PATH'),
+  });
 });
 
 test('names a wrong argument, and what is allowed', async () => {

@@ -103,7 +103,7 @@ export class Experiments {
   }
 
   /** Runs the frozen case on the present source. The caller answers for its approval. */
-  async run(typedId: string, gather: Gather): Promise<ExperimentState & { run: Assessed }> {
+  async run(typedId: string, gather: Gather, session?: string): Promise<ExperimentState & { run: Assessed }> {
     const { id } = this.#ledger(typedId).row;
     const { reviewSource } = await import('./source/review.js');
     const { firstReproduction } = await import('./assess.js');
@@ -118,7 +118,12 @@ export class Experiments {
         reviewSource(frozen.project, failure?.source.head),
       ]);
       const evidence = await gather(parseCase(frozen.input, frozen));
-      const source = { ...review, fingerprint: before, editedDuring: (await editsSince()).slice(0, MAX_NAMED_EDITS) };
+      const source = {
+        ...review,
+        session,
+        fingerprint: before,
+        editedDuring: (await editsSince()).slice(0, MAX_NAMED_EDITS),
+      };
       await fence(() => this.history.record(evidence, (stored) => ledger.append(stored, source)));
       const grown = this.#ledger(id);
       return { ...(await this.#state(grown)), run: await assess(grown, grown.row.runs) };

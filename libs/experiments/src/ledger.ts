@@ -10,6 +10,8 @@ export interface RunSource extends SourceReview {
   fingerprint: string;
   /** Some of the files that were written while it ran. */
   editedDuring: string[];
+  /** The agent's conversation that asked for it. */
+  session?: string;
 }
 
 export interface Trial extends JudgedRun {

@@ -40,6 +40,8 @@ export interface Context {
   onlyPlan?: boolean;
   /** The browser that a long-lived shell keeps warm. */
   browsers?: BrowserPool;
+  /** The Hermes conversation that the call comes from. */
+  session?: string;
 }
 
 type InputSchema = v.StrictObjectSchema<v.ObjectEntries, undefined>;

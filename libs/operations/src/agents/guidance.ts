@@ -32,6 +32,10 @@ export const GUIDANCE: Partial<Record<OperationName, Guidance>> = {
     use: 'Checks once whether a web app duplicates or loses data on a retry, double submit, race or crash.',
     next: 'Report the verdict and findings. To repair a FAIL, start with onceover_experiment_prepare.',
   },
+  compare: {
+    use: 'Shows whether a fix that is already made cures a retry bug.',
+    next: 'Report the status and its reason.',
+  },
   'experiment.prepare': {
     use: 'Start here to check or fix an app where a retry should save one order, payment or record (idempotency). Write the case first: see onceover_schema.',
   },

@@ -45,8 +45,8 @@ export class Toolbox {
     this.#shell = shell;
   }
 
-  #context({ cwd, signal }: Call): Context {
-    return { caller: 'model', cwd, signal, examples: this.#shell.examples, emit() {} };
+  #context({ cwd, signal, session }: Call): Context {
+    return { caller: 'model', cwd, signal, session: session || undefined, examples: this.#shell.examples, emit() {} };
   }
 
   /** What a call would need approval for. Nothing runs. */
@@ -54,13 +54,13 @@ export class Toolbox {
     const { tool, input } = prepare(name, args, call);
     if (!tool.operation.needsApproval) return undefined;
     try {
-      await invoke(tool.operation, input, { ...this.#context(call), onlyPlan: true });
+      const output = await invoke(tool.operation, input, { ...this.#context(call), onlyPlan: true });
+      throw new OnceoverError('no_plan', `There is no plan to approve: ${JSON.stringify(output)}`);
     } catch (error) {
       if (error instanceof NotApproved) return error.plan;
       if (error instanceof ApprovalWaived) return undefined;
       throw error;
     }
-    throw new Error(`${name} ended without showing a plan.`);
   }
 
   /** Never rejects: a failure is a result too. */

@@ -24,8 +24,7 @@ export interface Tool extends Guidance {
 const WITHHELD = ['approve', 'db', 'out', 'html', 'markdown', 'follow'];
 
 interface Supplied {
-  withheld?: string[];
-  optional?: string[];
+  withheld: string[];
   values: Tool['supplied'];
 }
 const SUPPLIED: Partial<Record<OperationName, Supplied>> = {
@@ -34,7 +33,6 @@ const SUPPLIED: Partial<Record<OperationName, Supplied>> = {
     values: ({ name, session }) => ({ source: name, conversation: session }),
   },
   'lease.withdraw': { withheld: ['source'], values: ({ name }) => ({ source: name }) },
-  'experiment.audit': { optional: ['session'], values: ({ session }) => ({ session }) },
 };
 
 /** A person's `run` takes folders, and typing it approves them. A model's takes one case, and yields a plan. */
@@ -48,10 +46,8 @@ const run = operation({
 });
 
 function toolOf(name: OperationName, declared: Operation): Tool {
-  const { withheld = [], optional = [], values = () => ({}) } = SUPPLIED[name] ?? {};
-  const entries = Object.entries(declared.input.entries)
-    .filter(([key]) => ![...WITHHELD, ...withheld].includes(key))
-    .map(([key, schema]) => [key, optional.includes(key) ? v.optional(schema) : schema]);
+  const { withheld = [], values = () => ({}) } = SUPPLIED[name] ?? {};
+  const entries = Object.entries(declared.input.entries).filter(([key]) => ![...WITHHELD, ...withheld].includes(key));
   return {
     ...GUIDANCE[name],
     name: `onceover_${name.replace(/\W/g, '_')}`,

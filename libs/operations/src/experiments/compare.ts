@@ -4,19 +4,26 @@ import { compareTargets, findTarget, projectFolder, type Comparison } from '@onc
 import { BrowserPool, gatherEvidence, Scratch } from '@onceover/runner';
 import { withHistory } from '../home.js';
 import type { Context } from '../operation.js';
+import { requireApproval } from '../plans/approval.js';
+import { planFor } from '../plans/plan.js';
 import { readCase } from './prepare.js';
 
 export async function handle(
   input: { case: string; broken: string; repaired?: string; project?: string; faults?: FaultChoice[] },
-  { cwd, signal, emit }: Context,
+  context: Context,
 ): Promise<Comparison> {
+  const { cwd, signal, emit } = context;
   const source = await readCase(resolve(cwd, input.case), input.faults);
   const project = input.project && projectFolder(resolve(cwd, input.project));
-  const scratch = new Scratch();
+  let scratch: Scratch | undefined;
   const browsers = new BrowserPool();
   try {
-    const setting = { source, project, cwd, temporaryFolder: () => scratch.folder('revision') };
+    const setting = { source, project, cwd, temporaryFolder: () => (scratch ??= new Scratch()).folder('revision') };
     const [broken, repaired] = [await findTarget(input.broken, setting), await findTarget(input.repaired, setting)];
+    if (context.caller !== 'person') {
+      const title = `run the case on ${broken.label}, then on ${repaired.label}, each in place of ${project || 'its app'}`;
+      await requireApproval(planFor(title, source), undefined, context);
+    }
     return await withHistory((history) =>
       compareTargets(broken, repaired, {
         history,
@@ -27,6 +34,6 @@ export async function handle(
     );
   } finally {
     browsers.close();
-    scratch.close();
+    scratch?.close();
   }
 }

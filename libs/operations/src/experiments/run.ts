@@ -17,8 +17,10 @@ export const handle = (
     await requireApproval(await planOf(experiments, id), input.approve, context);
     const { signal, emit, browsers } = context;
     const { gatherEvidence } = await import('@onceover/runner');
-    const { run, ...state } = await experiments.run(id, (testCase) =>
-      gatherEvidence(testCase, { signal, browsers, onProgress: emit }),
+    const { run, ...state } = await experiments.run(
+      id,
+      (testCase) => gatherEvidence(testCase, { signal, browsers, onProgress: emit }),
+      context.session,
     );
     emit({ event: 'result', result: run.result });
     return { ...state, result: run.result };

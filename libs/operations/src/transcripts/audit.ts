@@ -108,10 +108,16 @@ export async function auditConversation(
 }
 
 export const handle = (
-  input: AuditInput & { id: string },
+  input: Partial<AuditInput> & { id: string },
   context: Context,
 ): Promise<ExperimentState & ConversationAudit> =>
   withExperiments(async (experiments) => {
     const state = await experiments.status(input.id);
-    return { ...state, ...(await auditConversation(experiments, state, input, context)) };
+    const session = input.session ?? (await experiments.past(state.id))?.trial.source.session ?? context.session;
+    if (!session)
+      throw new OnceoverError(
+        'bad_input',
+        'session: no Hermes session asked for the last run. Name one from "onceover transcript list".',
+      );
+    return { ...state, ...(await auditConversation(experiments, state, { ...input, session }, context)) };
   });
