@@ -9,6 +9,7 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { TraceStore, type TraceFilter } from '@onceover/recorder/recording';
 import { CLI, race } from './measure.js';
+import { seedTraces } from './seed-traces.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'onceover-bench-'));
 
@@ -39,12 +40,7 @@ async function memory(): Promise<void> {
 
 async function pages(): Promise<void> {
   const store = new TraceStore(join(folder, 'million.db'));
-  const body = JSON.stringify({ headers: [], body: { size: 2 } });
-  store.database.exec(`
-    WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000000)
-    INSERT INTO traces SELECT printf('t%011x00000000000', 1e12 + i), 1e12 + i, 'http://127.0.0.1:3000', iif(i % 10, 'GET', 'POST'),
-      '/api/orders/' || i, iif(i % 1000, iif(i % 50, 200, 404), 500), 2, 'complete', i % 1000 = 0, NULL, NULL, i FROM n;
-    INSERT INTO details SELECT detail, '{"request":${body},"response":${body}}', '', '{}' FROM traces`);
+  seedTraces(store, 1_000_000);
   const filters: TraceFilter[] = [
     {},
     { status: '2xx' },

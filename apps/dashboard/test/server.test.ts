@@ -3,7 +3,7 @@ import { request } from 'node:http';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { workspace } from '../../cli/test/cli.js';
+import { eventually, workspace } from '../../cli/test/cli.js';
 import { dashboardIn } from './dashboard.js';
 
 test('answers only its own page, with the token', async () => {
@@ -77,6 +77,26 @@ test('runs a plan once for its ticket, and never for a declined, changed or unap
   expect(await start(ticket)).toMatchObject({ http: 200, verdict: 'ERROR' });
   expect(existsSync(mark)).toBe(true);
   expect(await start(ticket)).toMatchObject(refused);
+});
+
+test('ends the app of a run, and its folder, when it is stopped', async () => {
+  const space = workspace();
+  const script = "require('fs').writeFileSync('pid', `${process.pid}`); setInterval(() => {}, 1000)";
+  const journey = [{ request: { path: '/orders', json: {} } }];
+  space.write(
+    'case.yaml',
+    JSON.stringify({ app: { start: ['node', '-e', script] }, state: { sqlite: '{data}/a.db' }, journey }),
+  );
+  const { call, child, ended } = await dashboardIn(space);
+  const { ticket } = await call('runs.start', { case: 'case.yaml' });
+  const cut = call('runs.start', { case: 'case.yaml', approve: ticket }).catch(() => {});
+  const pid = () => readFileSync(join(space.cwd, 'pid'), 'utf8');
+  await eventually(() => expect(pid()).not.toBe(''));
+  child.kill('SIGTERM');
+  expect((await ended).code).toBe(0);
+  await cut;
+  await eventually(() => expect(() => process.kill(Number(pid()), 0)).toThrow());
+  await eventually(() => expect(readdirSync(space.temporary)).toEqual([]));
 });
 
 test('ships under 250 KB of gzipped script', () => {

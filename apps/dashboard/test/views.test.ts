@@ -149,6 +149,13 @@ test('records, inspects, replays and breaks traffic', SLOW, async () => {
   await press('Remove');
   await see('No rules.');
 
+  await follow('Proxies');
+  await press('Stop');
+  await see('None is running.');
+  await page.getByLabel('Target').fill(`http://127.0.0.1:${service.address().port}`);
+  await press('Start proxy');
+  await see('Send traffic to');
+
   await follow('Contract');
   const [download] = await Promise.all([page.waitForEvent('download'), press('Download')]);
   expect(JSON.parse(readFileSync(await download.path(), 'utf8')).openapi).toMatch(/^3\.1/);

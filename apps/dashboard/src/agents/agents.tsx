@@ -8,6 +8,9 @@ import type { Route } from '../route.js';
 
 const EVERY_MS = 200;
 
+/** An owner is a name with a random ending, which tells one process from another. */
+const nameOf = (owner: string): string => owner.replace(/:[0-9a-f]+$/, '');
+
 function Question({ entry, role }: { entry: PageOutput<'lease.status'>['pending'][number]; role?: string }): ReactNode {
   const { act, isBusy, error } = useAction();
   const { id: question, source, task, options } = entry;
@@ -46,7 +49,7 @@ const Outlet = ({ role }: { role?: string }): ReactNode => (
         publications.toReversed().map(({ seq, kind, speaker, source, task, text, publishedAt, question }) => (
           <div key={seq} className="entry">
             <small>
-              <Badge word={kind} /> {source} · {task} · through {speaker} · {clockOf(publishedAt)}
+              <Badge word={kind} /> {source} · {task} · through {nameOf(speaker)} · {clockOf(publishedAt)}
             </small>
             {question && <p className="dim">{question.text}</p>}
             <p>{text}</p>
@@ -69,7 +72,7 @@ export const Agents = ({ query: { role } }: Route): ReactNode => (
           <>
             <Tiles
               values={{
-                Speaker: lease?.active ? lease.owner : 'Nobody',
+                Speaker: lease?.active ? nameOf(lease.owner) : 'Nobody',
                 Epoch: lease?.epoch,
                 Pending: counts.pending,
                 Published: counts.publications,

@@ -27,7 +27,7 @@ const StoredRun = (props: { id: string; cell?: string; start?(file: string): voi
 );
 
 export function Runs({ id, query }: Route): ReactNode {
-  const listed = useQuery('runs.list', {}, 500);
+  const listed = useQuery('runs.list', {}, 200);
   const { act, isBusy, error } = useAction();
   const [live, setLive] = useState<Cell[]>();
   const start = (file: string): void =>

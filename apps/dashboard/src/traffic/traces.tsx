@@ -1,5 +1,5 @@
 import type { PageOutput } from '@onceover/operations';
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { useQuery } from '../calls.js';
 import { onFields, stepThroughLinks } from '../parts/layout.js';
 import { Empty, Loaded } from '../parts/states.js';
@@ -8,7 +8,9 @@ import { link } from '../route.js';
 import { Inspector, statusTone } from './inspector.js';
 
 const PAGE = 100;
-const EVERY_MS = 150;
+const EVERY_MS = 120;
+/** A search may read every stored body. */
+const SEARCH_EVERY_MS = 1000;
 
 type Rows = PageOutput<'traces.list'>['traces'];
 
@@ -49,10 +51,11 @@ function Waterfall({ traces, query }: { traces: Rows; query: Record<string, stri
 /** One page is read and drawn at a time, so the size of the store does not matter. */
 export function Traces({ query }: { query: Record<string, string> }): ReactNode {
   const { id, text, status, before, drifted } = query;
+  const [isPaused, setPaused] = useState(false);
   const listed = useQuery(
     'traces.list',
     { text, status, before, drifted: Boolean(drifted), limit: PAGE },
-    before ? undefined : EVERY_MS,
+    before || isPaused ? undefined : text ? SEARCH_EVERY_MS : EVERY_MS,
   );
   const filter = (fields: Record<string, string>): void =>
     location.assign(link('traffic', { ...query, before: undefined, ...fields }));
@@ -94,7 +97,10 @@ export function Traces({ query }: { query: Record<string, string> }): ReactNode 
         <Loaded query={listed}>
           {({ traces }) => (traces.length > 0 ? <Waterfall traces={traces} query={query} /> : empty)}
         </Loaded>
-        <div className="row end">
+        <div className="row between">
+          <label>
+            <input type="checkbox" checked={isPaused} onChange={({ target }) => setPaused(target.checked)} /> Pause
+          </label>
           {before && <a href={link('traffic', { ...query, before: undefined })}>Back to live</a>}
           {listed.data?.next && <a href={link('traffic', { ...query, before: listed.data.next })}>Older</a>}
         </div>

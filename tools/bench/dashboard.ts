@@ -1,0 +1,85 @@
+// The dashboard over 100,000 traces: its first view, how soon a new trace shows, and its frames under load.
+import { spawn, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { loadavg, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { TraceStore } from '@onceover/recorder/recording';
+import { findBrowser } from '@onceover/runner';
+import { chromium } from 'playwright-core';
+import { CLI, race } from './measure.js';
+import { seedTraces } from './seed-traces.js';
+
+const home = mkdtempSync(join(tmpdir(), 'onceover-bench-'));
+const children: ChildProcess[] = [];
+
+async function urlOf(...args: string[]): Promise<string> {
+  const child = spawn(process.execPath, [CLI, ...args, '--json'], { env: { ONCEOVER_HOME: home } });
+  children.push(child);
+  return JSON.parse(String(await once(child.stdout, 'data'))).url;
+}
+
+const store = new TraceStore(join(home, 'traces.db'));
+seedTraces(store, 100_000);
+store.close();
+const app = createServer((_, response) => response.end('{}')).listen(0, '127.0.0.1');
+const browser = await chromium.launch({ executablePath: findBrowser() });
+try {
+  const proxy = await urlOf('proxy', 'start', '--target', `http://127.0.0.1:${(app.address() as AddressInfo).port}`);
+  const dashboard = await urlOf('dashboard');
+  const page = await browser.newPage();
+  const shownAt = async (text: string): Promise<number> =>
+    (
+      await page.waitForFunction((wanted) => document.body.textContent!.includes(wanted) && Date.now(), text)
+    ).jsonValue() as Promise<number>;
+  async function open(url: string, text: string): Promise<number> {
+    await page.goto('about:blank');
+    const began = Date.now();
+    await page.goto(url, { waitUntil: 'commit' });
+    await page.waitForSelector('main');
+    return (await shownAt(text)) - began;
+  }
+  let sent = 0;
+  console.table({
+    ...(await race(5, {
+      'first view': () => open(dashboard, 'No runs yet'),
+      'first page of 100,000 traces': () => open(new URL('#/traffic', dashboard).href, '/api/orders/'),
+    })),
+    ...(await race(15, {
+      async 'from a reply to its row'() {
+        const path = `/new/${++sent}/end`;
+        const shown = shownAt(path);
+        await sleep(100 + ((sent * 37) % 150));
+        await (await fetch(proxy + path)).text();
+        const repliedAt = Date.now();
+        return (await shown) - repliedAt;
+      },
+    })),
+  });
+
+  const endsAt = Date.now() + 4000;
+  sent = 0;
+  const frames = page.evaluate<number[]>(`(async () => {
+    const gaps = [];
+    for (let last = performance.now(); Date.now() < ${endsAt}; last = performance.now())
+      gaps.push((await new Promise(requestAnimationFrame), performance.now() - last));
+    return gaps.sort((a, b) => a - b);
+  })()`);
+  await Promise.all(
+    Array.from({ length: 4 }, async () => {
+      while (Date.now() < endsAt) await (await fetch(`${proxy}/load/${++sent}`)).text();
+    }),
+  );
+  const gaps = await frames;
+  const [median, slow] = [0.5, 0.95].map((share) => Math.round(gaps[Math.floor(gaps.length * share)]!));
+  console.log(`At ${Math.round(sent / 4)} requests a second, frames take ${median} ms (95th percentile ${slow} ms).`);
+  console.log(`Load average: ${loadavg()[0]!.toFixed(1)}`);
+} finally {
+  await browser.close();
+  await Promise.all(children.map((child) => once((child.kill(), child), 'exit')));
+  app.close().closeAllConnections();
+  rmSync(home, { recursive: true, force: true });
+}
