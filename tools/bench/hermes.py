@@ -43,6 +43,13 @@ def report(label, work, times=200):
     print(f"{label:44}{statistics.median(samples):9.3f} ms")
 
 
+def load_again():
+    """As at a later start of Hermes, which has the standard library loaded."""
+    for name in [name for name in sys.modules if name.startswith("onceover")]:
+        del sys.modules[name]
+    importlib.import_module("onceover").register(Context())
+
+
 def tool(name, **args):
     ctx.calls["pre_tool_call"](tool_name=name, args=args)
     result = json.loads(ctx.calls[name](args))
@@ -83,7 +90,7 @@ with tempfile.TemporaryDirectory() as folder:
     sys.path.insert(0, f"{folder}/plugins")
     ctx = Context()
     report("First import and registration", lambda: importlib.import_module("onceover").register(ctx), 1)
-    report("Registration", lambda: sys.modules["onceover"].register(Context()))
+    report("Import from bytecode, and registration", load_again, 21)
     report("pre_tool_call for another plugin", lambda: ctx.calls["pre_tool_call"](tool_name="terminal"))
     report("pre_llm_call with no shared record", ctx.calls["pre_llm_call"])
     report("First tool call, with Node's start", lambda: tool("onceover_experiment_list"), 1)
