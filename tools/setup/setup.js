@@ -14,13 +14,31 @@ function fail(text) {
   process.exit(2);
 }
 
+const sudo = process.getuid?.() === 0 ? '' : 'sudo -n ';
+const has = (program) => quietly(`command -v ${program}`).status === 0;
+
+/** Gives whether it worked. It does not where there is no apt, or no right to use it. */
+function aptInstall(packages) {
+  if (!has('apt-get') || quietly(`${sudo}true`).status !== 0) return false;
+  say(`Installing with apt: ${packages}.`);
+  const apt = `${sudo}env DEBIAN_FRONTEND=noninteractive apt-get -qq`;
+  return run(`${apt} update && ${apt} install -y ${packages}`).status === 0;
+}
+
+/** `packages` gives the Debian package of each program. */
+function installMissing(packages) {
+  const missing = Object.keys(packages).filter((program) => !has(program));
+  return missing.length > 0 && aptInstall(missing.map((program) => packages[program]).join(' '));
+}
+
 function install() {
   const installed = 'node_modules/.package-lock.json';
   const isCurrent =
     existsSync(installed) && statSync(installed).mtimeMs >= statSync('package-lock.json').mtimeMs - 1000;
   if (isCurrent) return;
   say('Installing dependencies. Where SQLite has to be compiled, this takes two minutes.');
-  if (run('npm ci --include=dev').status !== 0)
+  const succeeds = () => run('npm ci --include=dev').status === 0;
+  if (!succeeds() && !(installMissing({ python3: 'python3', make: 'make', 'c++': 'g++' }) && succeeds()))
     fail('"npm ci" failed. Compiling SQLite needs python3, make and a C++ compiler.');
 }
 
@@ -38,28 +56,16 @@ function installBrowser() {
   const problem = browserProblem();
   if (!problem) return;
   if (process.env.CHROME_PATH) fail(problem);
-  const sudo = process.getuid?.() === 0 ? '' : 'sudo -n ';
-  const apt = `${sudo}env DEBIAN_FRONTEND=noninteractive apt-get -qq`;
-  const routes = [
-    [
-      "Debian's chromium-headless-shell with apt",
-      `${apt} update && ${apt} install -y chromium-headless-shell fonts-dejavu-core`,
-      `command -v apt-get && ${sudo}true`,
-    ],
-    [
-      "Playwright's headless Chromium into its cache folder",
-      'npx playwright-core install chromium-headless-shell',
-      'true',
-    ],
-  ];
-  for (const [what, command, precondition] of routes) {
-    if (quietly(precondition).status !== 0) continue;
-    say(`No browser was found. Installing ${what}.`);
-    if (run(command).status === 0 && !browserProblem()) return;
-  }
-  fail(browserProblem());
+  say('No browser was found.');
+  if (aptInstall('chromium-headless-shell fonts-dejavu-core') && !browserProblem()) return;
+  say("Installing Playwright's headless Chromium into its cache folder.");
+  run('npx playwright-core install chromium-headless-shell');
+  const remaining = browserProblem();
+  if (remaining) fail(remaining);
 }
 
 install();
 build();
 installBrowser();
+if (process.argv.includes('--for-tests'))
+  installMissing({ python3: 'python3', openssl: 'openssl', ps: 'procps', curl: 'curl' });
