@@ -42,7 +42,7 @@ const run = operation({
   output: RunResultSchema,
   callers: ['model'],
   needsApproval: true,
-  load: () => import('./run-case.js'),
+  load: () => import('../runs/run-approved.js'),
 });
 
 function toolOf(name: OperationName, declared: Operation): Tool {

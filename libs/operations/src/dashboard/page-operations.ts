@@ -42,7 +42,7 @@ export const PAGE_OPERATIONS = {
     output: RunResultSchema,
     ...PAGE,
     needsApproval: true,
-    load: () => import('./start-run.js'),
+    load: () => import('../runs/run-approved.js'),
   }),
   'plans.decline': operation({
     summary: 'Drop a ticket',
