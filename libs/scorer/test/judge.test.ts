@@ -95,6 +95,11 @@ test('a total that moves any whole number of times is repeated, beyond 2^53 too'
   );
 });
 
+test('a total that overshoots by a part of its step is repeated', () => {
+  const debit = (cents) => [changed('wallet', { cents: 9000 }, { cents })];
+  expect(kindsOf({ once: debit(4000), found: debit(3500) })).toEqual(['repeated']);
+});
+
 test('a time that equals the clean runs only by the second is no finding', () => {
   const at = (time) => [added('orders', order({ created: `2027-03-01 ${time}` }))];
   expect(kindsOf({ once: at('10:00:00'), found: at('10:00:41') })).toEqual([]);

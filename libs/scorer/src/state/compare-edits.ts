@@ -24,6 +24,8 @@ function wrongValue(effect: EditsEffect, name: string, wanted: Edit, found: Edit
       kind: 'repeated',
       message: `One action ${step < 0 ? 'debited' : 'raised'} ${name} ${times(factor)}: ${values}.`,
     };
+  // In a journey of several writes, one of them done again overshoots by only its share.
+  if (factor > 1) return { kind: 'repeated', message: `One action moved ${name} too far: ${values}.` };
   const [clean, stored] = [wanted, found].map((edit) => describeEdit({ by: 'value' }, edit));
   return { kind: 'altered', message: `${name} is not what the action saves: expected ${clean}, found ${stored}.` };
 }
