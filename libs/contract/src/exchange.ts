@@ -2,6 +2,9 @@ import type { Exchange, Write } from './evidence.js';
 
 export const isWriteMethod = (method: string): boolean => !['GET', 'HEAD', 'OPTIONS'].includes(method);
 
+/** A redirect counts, as it is how a form is confirmed. No reply does not. */
+export const isSuccess = (reply: { status: number } | undefined): boolean => reply !== undefined && reply.status < 400;
+
 export const pathOf = (url: string): string => url.split('?', 1)[0]!;
 
 export function headerOf(headers: Exchange['headers'], name: string): string | undefined {

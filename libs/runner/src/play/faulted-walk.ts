@@ -1,4 +1,4 @@
-import { isSinkTable, type Recovery, type ScenarioEvidence, type Step } from '@onceover/contract';
+import { isSinkTable, isSuccess, type Recovery, type ScenarioEvidence, type Step } from '@onceover/contract';
 import { triggerOn } from '@onceover/faults';
 import { lackingTables } from '@onceover/scorer';
 import { conditionsOf } from '../browser/conditions.js';
@@ -93,7 +93,7 @@ export class FaultedWalk {
     const recoverer = new Recoverer(stage, confirmation, pageUrl);
     this.#recovery = recoverer.evidence;
     const told = stage.attempts.findLast((attempt) => !stage.retries.includes(attempt));
-    const wasToldOfSuccess = told?.fate === 'answered' && (told.reply?.status ?? 599) < 400;
+    const wasToldOfSuccess = told?.fate === 'answered' && isSuccess(told.reply);
     if (wasToldOfSuccess && failure) throw failure;
     if (!wasToldOfSuccess) await recoverer.recover(this.#actedAt);
     if (recoverer.evidence.impossible) throw new StepFailure('could not be retried');

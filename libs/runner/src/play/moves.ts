@@ -1,4 +1,4 @@
-import { EDIT_MARK, type Exchange } from '@onceover/contract';
+import { EDIT_MARK, isSuccess, type Exchange } from '@onceover/contract';
 import type { Move, Point } from '@onceover/faults';
 import type { Exchange as HeldRequest, Reply } from '@onceover/recorder';
 import { storedText } from '@onceover/scorer';
@@ -17,8 +17,6 @@ const BAD_GATEWAY: Reply = {
   headers: [['Content-Type', 'text/html']],
   body: Buffer.from('<!doctype html><title>502 Bad Gateway</title><h1>502 Bad Gateway</h1>'),
 };
-
-const isSuccess = (reply: Reply | undefined): boolean => (reply?.status ?? 599) < 400;
 
 /** Plays a fault's moves on the request that it has picked. Each move is the method of its name. */
 export class Schedule implements Record<Move, () => Promise<void> | void> {
@@ -184,7 +182,7 @@ export class Schedule implements Record<Move, () => Promise<void> | void> {
     const reply = await send({ method: request.method, url: request.url, headers, body }, { signal }).catch(
       () => undefined,
     );
-    this.fired.edit = { accepted: (reply?.status ?? 599) < 400 };
+    this.fired.edit = { accepted: isSuccess(reply) };
     stage.note('proxy', `sends the same key with other text, and gets ${reply?.status ?? 'no answer'}`);
   }
 

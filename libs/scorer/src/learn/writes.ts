@@ -1,4 +1,4 @@
-import { isOnRoute, pathOf, type Exchange, type Pass, type Write } from '@onceover/contract';
+import { isOnRoute, isSuccess, pathOf, type Exchange, type Pass, type Write } from '@onceover/contract';
 import { writesIn } from './payload.js';
 
 /** Ids, slugs made from the intent, and masked tokens. `v1` and `oauth2` are names. */
@@ -32,4 +32,4 @@ export const attemptsAt = (write: Write, pass: Pass): Exchange[] =>
     .filter((exchange) => exchange.step === write.step && isOnRoute(write, exchange))
     .slice(write.occurrence);
 
-export const isAccepted = (exchange: Exchange | undefined): boolean => (exchange?.reply?.status ?? 599) < 400;
+export const isAccepted = (exchange: Exchange | undefined): boolean => isSuccess(exchange?.reply);
