@@ -1,26 +1,35 @@
 import { finding, type Finding } from './finding.js';
 import { looksLikeId } from './identifiers.js';
 import { CUT } from './partial-json.js';
-import { formatOf, MAX_ITEMS, seenIn, typeOf, type MayKeep, type Shape } from './shape.js';
+import { absentFrom, firstItems, formatOf, seenIn, typeOf, type MayKeep, type Shape } from './shape.js';
 
 /** How many values must agree before a type, and anything else, is held to be the rule. */
 export const ENOUGH = { forType: 5, forRule: 20 };
 const MOST_FINDINGS = 20;
+const ITEM = Symbol('an item of a list');
+
+type Step = string | typeof ITEM;
 
 /** What in a value departs from a shape. An accepted shape is taken at its word, however few its samples. */
 export function compare(root: Shape, json: unknown, isAccepted: boolean, mayKeep: MayKeep): Finding[] {
   const found = new Map<string, Finding>();
   const { forType, forRule } = isAccepted ? { forType: 1, forRule: 1 } : ENOUGH;
   // Paths are only spelled out for a finding, which is rare.
-  const path: string[] = ['$'];
+  const path: Step[] = [];
 
-  function report(kind: Finding['kind'], severity: Finding['severity'], expected: string, actual: string, last = '') {
-    const field = path.join('') + last;
+  function report(
+    kind: Finding['kind'],
+    severity: Finding['severity'],
+    expected: string,
+    actual: string,
+    ...last: Step[]
+  ) {
+    const field = [...path, ...last].reduce<string>((text, step) => text + (step === ITEM ? '[]' : `.${step}`), '$');
     if (found.size < MOST_FINDINGS || severity !== 'note')
       found.set(kind + field, finding(kind, severity, field, expected, actual));
   }
 
-  function descend(step: string, shape: Shape | undefined, value: unknown): void {
+  function descend(step: Step, shape: Shape | undefined, value: unknown): void {
     if (!shape) return;
     path.push(step);
     visit(shape, value);
@@ -29,17 +38,18 @@ export function compare(root: Shape, json: unknown, isAccepted: boolean, mayKeep
 
   function visitObject({ fields, entries, types }: Shape, object: Record<string, unknown>): void {
     if (!fields) return;
-    if (!(CUT in object))
-      for (const [key, { shape, absent }] of fields)
-        if (absent === 0 && !Object.hasOwn(object, key) && seenIn(shape) >= forRule)
-          report('missing_required_field', 'high', Object.keys(shape.types).join(' or '), 'nothing', `.${key}`);
+    for (const key of absentFrom(object, fields)) {
+      const { shape, absent } = fields.get(key)!;
+      if (absent === 0 && seenIn(shape) >= forRule)
+        report('missing_required_field', 'high', Object.keys(shape.types).join(' or '), 'nothing', key);
+    }
     for (const key in object) {
       const field = fields.get(key);
-      if (field) descend(`.${key}`, field.shape, object[key]);
+      if (field) descend(key, field.shape, object[key]);
       else if (key === CUT) continue;
-      else if (looksLikeId(key)) descend('.*', entries, object[key]);
+      else if (looksLikeId(key)) descend('*', entries, object[key]);
       else if (!entries && types.object! >= forRule && mayKeep(key))
-        report('new_field', 'note', 'nothing', typeOf(object[key]), `.${key}`);
+        report('new_field', 'note', 'nothing', typeOf(object[key]), key);
     }
   }
 
@@ -57,7 +67,7 @@ export function compare(root: Shape, json: unknown, isAccepted: boolean, mayKeep
       if (type !== 'null' && known >= forType) report('type_mismatch', 'high', expected, type);
       if (type === 'null' && known >= forRule) report('became_null', isAccepted ? 'high' : 'note', expected, type);
     } else if (type === 'object') visitObject(shape, value as Record<string, unknown>);
-    else if (Array.isArray(value)) for (const item of value.slice(0, MAX_ITEMS)) descend('[]', shape.items, item);
+    else if (Array.isArray(value)) for (const item of firstItems(value)) descend(ITEM, shape.items, item);
     else if (typeof value === 'string') visitText(shape, value);
     else if (type === 'number' && !shape.fractional && !Number.isInteger(value) && shape.types.number! >= forRule)
       report('became_fractional', 'note', 'a whole number', 'a fraction');

@@ -22,7 +22,7 @@ export interface Shape {
 export type MayKeep = (text: string) => boolean;
 
 export const MAX_DEPTH = 16;
-export const MAX_ITEMS = 200;
+const MAX_ITEMS = 200;
 const MAX_FIELDS = 200;
 const MAX_WORDS = 12;
 const ENUM_KEY = /^(?:status|state|type|kind|role|currency|visibility)$/;
@@ -34,6 +34,17 @@ export const typeOf = (value: unknown): JsonType =>
 
 export const seenIn = ({ types }: Shape): number => Object.values(types).reduce((sum, count) => sum + count, 0);
 
+export const firstItems = (list: unknown[]): unknown[] => (list.length > MAX_ITEMS ? list.slice(0, MAX_ITEMS) : list);
+
+/** The known fields that an object lacks. One that was cut short lacks none. */
+export function absentFrom(object: object, fields: Map<string, unknown>): string[] {
+  let present = 0;
+  for (const key in object) if (fields.has(key)) present++;
+  return present === fields.size || CUT in object
+    ? []
+    : [...fields.keys()].filter((key) => !Object.hasOwn(object, key));
+}
+
 export function formatOf(text: string): string {
   if (text[4] === '-' && /^\d{4}-\d\d-\d\d(?:T\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d))?$/.test(text))
     return text.length === 10 ? 'date' : 'date-time';
@@ -44,7 +55,7 @@ export function learn(shape: Shape, value: unknown, mayKeep: MayKeep, key = '', 
   const type = typeOf(value);
   if (depth < MAX_DEPTH && type === 'object') learnFields(shape, value as Record<string, unknown>, mayKeep, depth);
   if (depth < MAX_DEPTH && Array.isArray(value))
-    for (const item of value.slice(0, MAX_ITEMS)) learn((shape.items ??= emptyShape()), item, mayKeep, '', depth + 1);
+    for (const item of firstItems(value)) learn((shape.items ??= emptyShape()), item, mayKeep, '', depth + 1);
   if (type === 'number' && !Number.isInteger(value)) shape.fractional = true;
   if (typeof value === 'string' && value !== '') learnText(shape, value, key, mayKeep);
   shape.types[type] = (shape.types[type] ?? 0) + 1;
@@ -60,8 +71,7 @@ function learnText(shape: Shape, text: string, key: string, mayKeep: MayKeep): v
 
 function learnFields(shape: Shape, object: Record<string, unknown>, mayKeep: MayKeep, depth: number): void {
   const fields = (shape.fields ??= new Map());
-  const isWhole = !(CUT in object);
-  if (isWhole) for (const [key, field] of fields) if (!Object.hasOwn(object, key)) field.absent++;
+  for (const key of absentFrom(object, fields)) fields.get(key).absent++;
   for (const key in object) {
     if (key === CUT) continue;
     let field = fields.get(key);

@@ -47,10 +47,7 @@ export function createRedactor({ key, secrets = [], keep }: RedactorOptions = {}
     url: (url) => masker.settle(() => redactUrl(url, scope)),
     headers: (headers) =>
       masker.settle(() =>
-        headers.map(([name, value]) => [
-          name,
-          masker.unlessClean(value, () => redactHeader(name, value, scope), `header ${name}`),
-        ]),
+        headers.map(([name, value]) => [name, masker.unlessClean(value, () => redactHeader(name, value, scope), name)]),
       ),
     body,
     together: (redact) => masker.settle(redact),

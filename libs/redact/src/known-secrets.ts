@@ -50,6 +50,10 @@ export class KnownSecrets {
     return added.length > 0;
   }
 
+  isIn(text: string): boolean {
+    return this.#finder.isIn(text);
+  }
+
   /** Each range is labelled with the secret that it spells. */
   find(text: string): Found[] {
     return this.#finder.find(text);

@@ -14,6 +14,7 @@ export class Masker {
   readonly #known = new KnownSecrets();
   /** Valid until another secret is known. */
   readonly #clean = new Map<string, string>();
+  #latest?: { value: string; mask: string };
   #isSettling = false;
 
   constructor(key: Uint8Array = randomBytes(32), keep?: RegExp) {
@@ -41,7 +42,7 @@ export class Masker {
   };
 
   maskKnown(text: string): string {
-    if (this.#known.find(text).length === 0) return text;
+    if (!this.#known.isIn(text)) return text;
     return outsideMasks(text, (stretch) => {
       const rewriter = new Rewriter(stretch);
       for (const { start, end, label } of this.#known.find(stretch)) {
@@ -66,9 +67,9 @@ export class Masker {
   }
 
   /** Like `redact(text)`, and quick for a short text that came through unchanged before. Keys and headers repeat. */
-  unlessClean(text: string, redact: () => string, kind = ''): string {
+  unlessClean(text: string, redact: (text: string, masker: Masker) => string, kind = ''): string {
     if (this.#clean.get(text) === kind) return text;
-    const redacted = redact();
+    const redacted = redact(text, this);
     if (redacted !== text || text.length > LONGEST_CLEAN) return redacted;
     if (this.#clean.size >= MOST_CLEAN) this.#clean.clear();
     // A copy, because a slice would keep the whole body that it came from in memory.
@@ -82,6 +83,11 @@ export class Masker {
   }
 
   #maskOf(value: string): string {
-    return `[secret:${createHmac('sha256', this.#key).update(value).digest('hex').slice(0, 8)}]`;
+    // Each request of a client carries the same token.
+    if (value !== this.#latest?.value) {
+      const digest = createHmac('sha256', this.#key).update(value).digest('hex');
+      this.#latest = { value, mask: `[secret:${digest.slice(0, 8)}]` };
+    }
+    return this.#latest.mask;
   }
 }

@@ -39,6 +39,8 @@ class TrieNode {
  */
 export class StringFinder {
   readonly #root = new TrieNode();
+  /** By a character's low byte. Most of a text starts no string, and is passed over with one look here. */
+  readonly #mayStart = new Uint8Array(256);
   #version = 0;
   #shortest = Infinity;
 
@@ -50,17 +52,23 @@ export class StringFinder {
     }
     // A string that stands for itself outranks being the encoded form of another.
     if (!node.entry || text === label) node.entry = { length: text.length, label };
+    this.#mayStart[text.charCodeAt(0) & 0xff] = 1;
     this.#version++;
     this.#shortest = Math.min(this.#shortest, text.length);
+  }
+
+  isIn(text: string): boolean {
+    return text.length >= this.#shortest && this.find(text).length > 0;
   }
 
   /** Disjoint ranges in order, which cover every occurrence. */
   find(text: string): Found[] {
     const found: Found[] = [];
-    if (text.length < this.#shortest) return found;
     let node = this.#root;
     for (let end = 1; end <= text.length; end++) {
-      node = this.#step(node, text.charCodeAt(end - 1));
+      const code = text.charCodeAt(end - 1);
+      if (node === this.#root && !this.#mayStart[code & 0xff]) continue;
+      node = this.#step(node, code);
       if (!node.longest) continue;
       const range: Found = { start: end - node.longest.length, end, label: node.longest.label };
       while (found.length > 0 && found.at(-1)!.end > range.start) {

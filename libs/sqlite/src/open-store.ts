@@ -12,6 +12,8 @@ export interface StoreOptions {
   migrations: readonly string[];
   /** NORMAL, the default, survives a killed process. FULL also keeps the last commits through a power cut. */
   synchronous?: 'NORMAL' | 'FULL';
+  /** For a new file. Large pages suit rows of a kilobyte or more. */
+  pageSize?: number;
 }
 
 const BUSY_TIMEOUT_MS = 10_000;
@@ -26,6 +28,7 @@ export function openStore(path: string, options: StoreOptions): Database {
     accessSync(path, constants.W_OK);
     const version = inspect(path, options);
     database = new Sqlite(path, { timeout: BUSY_TIMEOUT_MS });
+    if (options.pageSize) database.pragma(`page_size = ${options.pageSize}`);
     switchToWal(database);
     database.pragma(`synchronous = ${options.synchronous ?? 'NORMAL'}`);
     if (version < options.migrations.length) migrate(database, options);

@@ -9,6 +9,9 @@ export interface BodyCopy {
   truncated: boolean;
 }
 
+export const startOf = (bytes: Buffer, limit: number): Buffer =>
+  bytes.length > limit ? bytes.subarray(0, limit) : bytes;
+
 export class BodyCopier {
   readonly #chunks: Buffer[] = [];
   /** It may be lowered until the first chunk. */
@@ -27,7 +30,7 @@ export class BodyCopier {
   };
 
   copy(): BodyCopy {
-    const bytes = Buffer.concat(this.#chunks, Math.min(this.size, this.limit));
+    const bytes = this.#chunks.length === 1 ? this.#chunks[0]! : Buffer.concat(this.#chunks);
     return { bytes, size: this.size, truncated: this.size > bytes.length };
   }
 }

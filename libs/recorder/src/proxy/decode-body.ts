@@ -1,3 +1,4 @@
+import { startOf } from './body.js';
 import { headerTokens, type HeaderList } from './headers.js';
 
 type Decoder = (bytes: Buffer, maxOutputLength: number) => Buffer;
@@ -23,7 +24,7 @@ export function decodeBody(
       return undefined;
     }
   }
-  return decoded.subarray(0, limit);
+  return startOf(decoded, limit);
 }
 
 function decoderFor(coding: string, sample: Buffer): Decoder | undefined {

@@ -19,7 +19,7 @@ export function forwardRouter({ allow = isLoopback, onBlocked }: ProxyOptions, p
     }
     const sent = endToEnd(toPairs(request.rawHeaders));
     const headers = headerValue(sent, 'host') === undefined ? withHeader(sent, 'Host', url.host) : sent;
-    return { url, path: pathOf(target), headers, mapReply: (reply) => reply };
+    return { destination: url, path: pathOf(target), headers, mapReply: (reply) => reply };
   };
 }
 

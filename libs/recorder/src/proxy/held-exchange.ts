@@ -24,6 +24,7 @@ export class HeldExchange implements Exchange {
   readonly path: string;
   readonly headers: HeaderList;
   readonly #crossing: Crossing;
+  #url?: URL;
   #body?: Promise<Buffer>;
   #settledBy?: string;
 
@@ -35,7 +36,7 @@ export class HeldExchange implements Exchange {
   }
 
   get url(): URL {
-    return this.#crossing.route.url;
+    return (this.#url ??= new URL(this.#crossing.route.destination.origin + this.path));
   }
 
   pass(options: PassOptions = {}): Promise<Passage> {

@@ -40,12 +40,8 @@ export function reverseRouter(address: string, proxyPort: number, rewriteHost?: 
     const path = basePath + pathOf(request.url!);
     const proxyHost = request.headers.host ?? `127.0.0.1:${proxyPort}`;
     const sent = endToEnd(toPairs(request.rawHeaders));
-    let url: URL | undefined;
     return {
-      // Parsed only if it is asked for, which a plain pass need not do.
-      get url() {
-        return (url ??= new URL(target.origin + path));
-      },
+      destination: target,
       path,
       headers: withHeader(
         rewrites || basePath ? sent.map(towardsApp) : sent,

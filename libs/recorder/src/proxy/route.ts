@@ -4,8 +4,9 @@ import { isLoopback, portOf } from './loopback.js';
 
 /** Where one request goes, and how its headers change on the way. */
 export interface Route {
-  url: URL;
-  /** As the client wrote it. `url` resolves dot segments and escapes characters, which would change the request. */
+  /** Only its origin counts. */
+  destination: URL;
+  /** As the client wrote it. A URL resolves dot segments and escapes characters, which would change the request. */
   path: string;
   headers: HeaderList;
   /** Turns the upstream's end-to-end reply headers into the client's. */

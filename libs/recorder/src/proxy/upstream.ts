@@ -26,12 +26,12 @@ export class Upstream {
 
   request(method: string, route: Route, signal?: AbortSignal): ClientRequest {
     if (this.#closed) throw new Error('The proxy is closed.');
-    const { url, path, headers } = route;
+    const { destination, path, headers } = route;
     const framing = UNFRAMED_BY_DEFAULT.test(method) || hasBody(headers) ? [] : ['Content-Length', '0'];
     return request({
-      ...connectOptions(url, this.#lookup),
-      protocol: url.protocol,
-      agent: this.#agentFor(url.protocol),
+      ...connectOptions(destination, this.#lookup),
+      protocol: destination.protocol,
+      agent: this.#agentFor(destination.protocol),
       method,
       path,
       headers: [...toRaw(headers), ...framing],
@@ -40,8 +40,8 @@ export class Upstream {
     });
   }
 
-  connect({ url }: Route): Socket {
-    return connect({ ...connectOptions(url, this.#lookup), allowHalfOpen: true });
+  connect({ destination }: Route): Socket {
+    return connect({ ...connectOptions(destination, this.#lookup), allowHalfOpen: true });
   }
 
   close(): void {

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { Redactor } from '@onceover/redact';
-import type { BodyCopy } from '../proxy/body.js';
+import { startOf, type BodyCopy } from '../proxy/body.js';
 import { decodeBody } from '../proxy/decode-body.js';
 import { headerValue, type HeaderList } from '../proxy/headers.js';
 import type { StoredBody } from '../store/trace.js';
@@ -31,19 +31,23 @@ export function readBody({ bytes, size, truncated }: BodyCopy, headers: HeaderLi
   const isCut = truncated || decoded.isCut;
   const start = decoded.bytes.toString('latin1', 0, 8);
   if (UTF_16.test(start)) return leftOut('it is UTF-16');
-  // A cut may fall inside a character.
-  const end = [0, ...(isCut ? [1, 2, 3] : [])]
-    .map((dropped) => decoded.bytes.length - dropped)
-    .find((length) => isUtf8(decoded.bytes.subarray(0, length)));
+  const end = endOfText(decoded.bytes, isCut);
   if (end !== undefined) return { text: decoded.bytes.toString('utf8', 0, end), size, contentType, isCut };
   const text = decoded.bytes.toString('latin1');
   return ARCHIVE.test(text) ? leftOut('it holds an archive') : { text, size, contentType, isCut, isBinary: true };
 }
 
+/** Where the bytes' UTF-8 ends, if that is what they are. A cut may fall inside a character. */
+function endOfText(bytes: Buffer, isCut: boolean): number | undefined {
+  if (isUtf8(bytes)) return bytes.length;
+  const ends = isCut ? [1, 2, 3].map((dropped) => bytes.length - dropped) : [];
+  return ends.find((length) => isUtf8(bytes.subarray(0, length)));
+}
+
 function decodeStart(bytes: Buffer, headers: HeaderList, limit: number): { bytes: Buffer; isCut: boolean } | undefined {
   let isCut = false;
   const decoded = decodeBody(bytes, headers, 16 * limit, () => (isCut = true));
-  return decoded && { bytes: decoded.subarray(0, limit), isCut: isCut || decoded.length > limit };
+  return decoded && { bytes: startOf(decoded, limit), isCut: isCut || decoded.length > limit };
 }
 
 /** Masks first and cuts after, so that the cut never hides the name of a secret whose start it keeps. */

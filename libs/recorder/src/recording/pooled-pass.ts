@@ -1,7 +1,7 @@
 import type { LookupFunction } from 'node:net';
 import { Pool, type buildConnector, type Dispatcher } from 'undici';
 import { BodyCopier } from '../proxy/body.js';
-import { endToEnd, toRaw, type HeaderList } from '../proxy/headers.js';
+import { endToEnd, toPairs, toRaw, type HeaderList } from '../proxy/headers.js';
 import { connectOptions } from '../proxy/loopback.js';
 import { describeError } from '../proxy/refusal.js';
 import { encodeReplyHead, writeHead } from '../proxy/respond.js';
@@ -12,11 +12,7 @@ import { IDLE_MS, MAX_HEADER_SIZE } from '../proxy/upstream.js';
 const LARGEST_BUFFERED_REQUEST = 16 * 1024;
 const PLAIN_METHOD = /^(?:GET|DELETE|POST|PUT|PATCH)$/;
 
-function pairsOf(raw: Buffer[]): HeaderList {
-  const pairs: HeaderList = [];
-  for (let at = 0; at < raw.length; at += 2) pairs.push([raw[at]!.toString('latin1'), raw[at + 1]!.toString('latin1')]);
-  return pairs;
-}
+const pairsOf = (raw: Buffer[]): HeaderList => toPairs(raw.map((bytes) => bytes.toString('latin1')));
 
 /** One exchange on undici's dispatch, which skips the streams that make Node's own client slow. */
 class PooledPassage {
@@ -24,6 +20,7 @@ class PooledPassage {
   readonly #replyBody: BodyCopier;
   #head?: { status: number; headers: HeaderList };
   #abort?: () => void;
+  #resume!: () => void;
   #ended = false;
 
   constructor(
@@ -64,7 +61,7 @@ class PooledPassage {
     this.#replyBody.limit = this.options.replyLimit?.(headers) ?? this.#replyBody.limit;
     this.options.onReply?.((this.#head = { status, headers }));
     writeHead(response, { status, statusText, headers: headers.concat(this.options.extraHeaders ?? []) });
-    response.on('drain', resume);
+    this.#resume = resume;
     // Node holds a head back for the first chunk, and an event stream may have none for a long time.
     process.nextTick(() => this.#replyBody.size === 0 && !response.writableEnded && response.flushHeaders());
     return true;
@@ -72,7 +69,10 @@ class PooledPassage {
 
   onData(chunk: Buffer): boolean {
     this.#replyBody.add(chunk);
-    return this.crossing.response.write(chunk);
+    const { response } = this.crossing;
+    if (response.write(chunk)) return true;
+    response.once('drain', this.#resume);
+    return false;
   }
 
   onComplete(trailers: unknown): void {

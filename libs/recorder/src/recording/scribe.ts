@@ -1,6 +1,6 @@
 import { Worker } from 'node:worker_threads';
 import { describeError } from '../proxy/refusal.js';
-import { pack, weightOf, type Batch } from './batch.js';
+import { BatchBuilder, type Batch } from './batch.js';
 import type { Capture } from './capture.js';
 
 export interface Job {
@@ -16,8 +16,6 @@ export interface Receipt {
 }
 
 const BATCH_MS = 10;
-/** A capture's headers and bookkeeping, roughly. */
-const OVERHEAD = 2048;
 const MOST_WAITING_BYTES = 8 * 2 ** 20;
 
 function startWorker(storePath: string): Worker {
@@ -39,8 +37,7 @@ export class Scribe {
   readonly #worker: Worker;
   readonly #onLoss?: (losses: Receipt) => void;
   readonly #sent: { count: number; weight: number; done(): void }[] = [];
-  #queue: Capture[] = [];
-  #queuedWeight = 0;
+  #queue = new BatchBuilder();
   #waitingWeight = 0;
   #timer?: NodeJS.Timeout;
   #room?: { opened: Promise<void>; open(): void };
@@ -58,10 +55,7 @@ export class Scribe {
   }
 
   add(capture: Capture): void {
-    const weight = OVERHEAD + weightOf(capture);
-    this.#queue.push(capture);
-    this.#queuedWeight += weight;
-    this.#waitingWeight += weight;
+    this.#waitingWeight += this.#queue.add(capture);
     this.#timer ??= setTimeout(() => void this.send('continue'), BATCH_MS);
   }
 
@@ -78,12 +72,11 @@ export class Scribe {
   /** Resolves when all that was added so far is stored, or counted as lost. */
   send(then: Job['then']): Promise<void> {
     clearTimeout(this.#timer);
-    const [captures, weight] = [this.#queue, this.#queuedWeight];
-    [this.#queue, this.#queuedWeight, this.#timer] = [[], 0, undefined];
+    const [batch, weight] = [this.#queue.build(), this.#queue.weight];
+    [this.#queue, this.#timer] = [new BatchBuilder(), undefined];
     return new Promise((done) => {
-      this.#sent.push({ count: captures.length, weight, done });
+      this.#sent.push({ count: batch.count, weight, done });
       if (this.#stopped) return this.#writeOff();
-      const batch = pack(captures);
       this.#worker.postMessage({ batch, then } satisfies Job, [batch.bodies.buffer]);
     });
   }

@@ -1,8 +1,8 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { describeError } from '../proxy/refusal.js';
 import { TraceStore } from '../store/trace-store.js';
-import { unpack } from './batch.js';
-import type { Capture } from './capture.js';
+import type { Trace } from '../store/trace.js';
+import { BatchBuilder, unpack, type Batch } from './batch.js';
 import type { Job, Receipt } from './scribe.js';
 import { Transcriber } from './transcriber.js';
 
@@ -18,7 +18,6 @@ let idle: NodeJS.Timeout | undefined;
 let isFailing = false;
 
 store.database.pragma(`busy_timeout = ${LOCK_WAIT_MS}`);
-store.database.pragma('wal_autocheckpoint = 4000');
 
 /** Once a write has failed, the next ones do not wait for a lock: traffic must not crawl behind a stuck store. */
 function setFailing(failing: boolean): void {
@@ -26,26 +25,27 @@ function setFailing(failing: boolean): void {
   isFailing = failing;
 }
 
-function write(captures: Capture[], mustSettle: boolean): Receipt {
-  const receipt: Receipt = { lost: 0, uncounted };
-  const ready = captures.flatMap((capture) => {
+function* tracesIn(batch: Batch, receipt: Receipt): Generator<Trace> {
+  for (const capture of unpack(batch)) {
+    let trace: Trace;
     try {
-      return { trace: transcriber.transcribe(capture), replaces: capture.replaces };
+      trace = transcriber.transcribe(capture);
     } catch (error) {
-      Object.assign(receipt, {
-        lost: receipt.lost + 1,
-        error: `a record could not be read (${(error as Error).name})`,
-      });
-      return [];
+      receipt.lost++;
+      receipt.error = `a record could not be read (${(error as Error).name})`;
+      continue;
     }
-  });
+    if (capture.replaces) store.traces.remove(trace.id);
+    else if (trace.chaosRule) store.rules.countHit(trace.chaosRule);
+    yield trace;
+  }
+}
+
+function write(batch: Batch, mustSettle: boolean): Receipt {
+  const receipt: Receipt = { lost: 0, uncounted };
   try {
     store.write(() => {
-      for (const { trace, replaces } of ready) {
-        if (replaces) store.traces.remove(trace.id);
-        else if (trace.chaosRule) store.rules.countHit(trace.chaosRule);
-        store.traces.add(trace);
-      }
+      store.traces.add(tracesIn(batch, receipt));
       store.count('lost', uncounted + receipt.lost);
       if (!mustSettle && Date.now() - housekeptAt < HOUSEKEEPING_MS) return;
       store.contracts.save();
@@ -56,8 +56,8 @@ function write(captures: Capture[], mustSettle: boolean): Receipt {
     uncounted = 0;
     setFailing(false);
   } catch (error) {
-    uncounted += captures.length;
-    Object.assign(receipt, { lost: captures.length, error: describeError(error) });
+    uncounted += batch.count;
+    Object.assign(receipt, { lost: batch.count, error: describeError(error) });
     setFailing(true);
   }
   return { ...receipt, uncounted };
@@ -65,8 +65,8 @@ function write(captures: Capture[], mustSettle: boolean): Receipt {
 
 parentPort!.on('message', ({ batch, then }: Job) => {
   clearTimeout(idle);
-  parentPort!.postMessage(write(unpack(batch), then !== 'continue'));
-  if (then === 'continue') idle = setTimeout(() => write([], true), HOUSEKEEPING_MS);
+  parentPort!.postMessage(write(batch, then !== 'continue'));
+  if (then === 'continue') idle = setTimeout(() => write(new BatchBuilder().build(), true), HOUSEKEEPING_MS);
   if (then !== 'close') return;
   store.close();
   parentPort!.close();

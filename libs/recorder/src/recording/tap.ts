@@ -5,13 +5,14 @@ import { newTraceId } from '../store/trace.js';
 import { NO_BODY, type Capture } from './capture.js';
 import { inject } from './inject.js';
 import type { Scribe } from './scribe.js';
+import { Slots } from './slots.js';
 
 export const TRACE_HEADER = 'X-Onceover-Trace-Id';
 
 /** Turns the exchanges of one proxy into captures, and injects the faults that are due. */
 export class Tap {
   readonly chaos = new ChaosEngine();
-  readonly open = new Set<Capture>();
+  readonly open = new Slots<Capture>();
   requests = 0;
   /** The status that each open exchange had when it was last stored. */
   readonly #announced = new WeakMap<Capture, number>();
@@ -41,7 +42,7 @@ export class Tap {
         capture.latencyMs = performance.now() - sentAt;
       },
     };
-    this.open.add(capture);
+    const slot = this.open.hold(capture);
     try {
       const passage = await (rule ? inject(exchange, rule, options, this.copyLimit) : exchange.pass(options));
       capture.outcome = passage.outcome;
@@ -51,7 +52,7 @@ export class Tap {
       else capture.latencyMs = performance.now() - started;
       if (!passage.reply && passage.outcome === 'upstream_failed') capture.status = 502;
     } finally {
-      this.open.delete(capture);
+      this.open.release(slot);
       this.scribe.add(capture);
       if (this.open.size === 0) this.#onEmpty?.();
     }
@@ -80,7 +81,7 @@ export class Tap {
 
   /** Stores the exchanges that have not ended, so that their ids resolve. */
   announceOpen(): void {
-    for (const capture of this.open) {
+    for (const capture of this.open.members()) {
       if (this.#announced.get(capture) === capture.status) continue;
       this.scribe.add({ ...capture });
       this.#announced.set(capture, capture.status);

@@ -62,7 +62,7 @@ export class Transcriber {
   keep(captures: Capture[]): Trace[] {
     return this.#store.write(() => {
       const traces = captures.map((capture) => this.transcribe(capture));
-      for (const trace of traces) this.#store.traces.add(trace);
+      this.#store.traces.add(traces);
       this.#store.contracts.save();
       this.#store.trim();
       return traces;

@@ -42,7 +42,7 @@ async function send(
   limit: number,
   signal: AbortSignal,
 ): Promise<Answer> {
-  const route = { url: parseTarget(origin), ...request, mapReply: <Headers>(headers: Headers) => headers };
+  const route = { destination: parseTarget(origin), ...request, mapReply: <Headers>(headers: Headers) => headers };
   const upstream = new Upstream(false, guardedLookup());
   try {
     const started = performance.now();

@@ -25,7 +25,9 @@ const MIGRATIONS = [
    INSERT INTO tally SELECT count(*) FROM traces;
    CREATE TRIGGER trace_added AFTER INSERT ON traces BEGIN UPDATE tally SET traces = traces + 1; END;
    CREATE TRIGGER trace_removed AFTER DELETE ON traces BEGIN UPDATE tally SET traces = traces - 1; END;`,
+  // A trigger on every insert cost a third of the time. `Traces.add` counts a batch at once.
+  'DROP TRIGGER trace_added',
 ];
 
 export const openDatabase = (path: string): Database =>
-  openStore(path, { name: 'trace store', applicationId: 0x4f4f5452, migrations: MIGRATIONS });
+  openStore(path, { name: 'trace store', applicationId: 0x4f4f5452, migrations: MIGRATIONS, pageSize: 16_384 });

@@ -53,8 +53,11 @@ export class TraceStore {
   trim(): void {
     const limit = this.settings().max_store_mb * 2 ** 20;
     let evicted = 0;
-    for (let step = 8, removed = 1; removed > 0 && this.usedBytes() > limit; step = Math.min(step * 2, 1024))
-      evicted += removed = this.traces.removeOldest(step);
+    for (let used, removed = 1; removed > 0 && (used = this.usedBytes()) > limit; evicted += removed) {
+      // Half of the share that is over, since old traces may be larger than the average.
+      const share = (used - limit) / used / 2;
+      removed = this.traces.removeOldest(Math.min(Math.ceil(this.traces.count() * share), 1024));
+    }
     this.count('evicted', evicted);
   }
 

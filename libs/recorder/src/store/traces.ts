@@ -1,6 +1,6 @@
 import type { Database } from '@onceover/sqlite';
 import { RecorderError } from '../recorder-error.js';
-import { firstIdAt, type Trace, type TraceRow } from './trace.js';
+import { firstIdAt, type Message, type Trace, type TraceRow } from './trace.js';
 
 export interface TraceFilter {
   /** `errors`, a class such as `5xx`, or one status. */
@@ -45,6 +45,11 @@ function toTrace({ rest, request_text, response_text, ...row }: StoredWhole): Tr
   trace.response.body.text = response_text;
   return trace;
 }
+
+const textless = ({ headers, body: { size, encoding, cut, omitted } }: Message): object => ({
+  headers,
+  body: { size, encoding, cut, omitted },
+});
 
 function statusRange(status: string): [number, number] {
   if (status === 'errors') return [400, 999];
@@ -91,21 +96,29 @@ export class Traces {
   readonly #database: Database;
   readonly #insertDetail;
   readonly #insertRow;
+  readonly #addToTally;
 
   constructor(database: Database) {
     this.#database = database;
     this.#insertDetail = database.prepare('INSERT INTO details VALUES (NULL, ?, ?, ?)');
     this.#insertRow = database.prepare('INSERT INTO traces VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)');
+    this.#addToTally = database.prepare('UPDATE tally SET traces = traces + ?');
   }
 
-  /** The trace must already be masked. */
-  add({ request, response, findings, error, ...row }: Trace): void {
-    const textless = ({ headers, body }: Trace['request']): object => ({ headers, body: { ...body, text: undefined } });
+  /** Call it in a transaction. The traces must already be masked. */
+  add(traces: Iterable<Trace>): void {
+    let added = 0;
+    for (const trace of traces) added += this.#insert(trace);
+    this.#addToTally.run(added);
+  }
+
+  #insert(trace: Trace): number {
+    const { id, at, upstream, method, path, status, latencyMs, outcome, request, response, findings, error } = trace;
     const rest = JSON.stringify({ request: textless(request), response: textless(response), findings, error });
     const { lastInsertRowid } = this.#insertDetail.run(rest, request.body.text, response.body.text);
-    const { id, at, upstream, method, path, status, latencyMs, outcome, drifted, chaosRule, replayedFrom } = row;
-    const marks = [Number(drifted), chaosRule, replayedFrom, lastInsertRowid];
-    this.#insertRow.run(id, Date.parse(at), upstream, method, path, status, latencyMs, outcome, ...marks);
+    const marks = [Number(trace.drifted), trace.chaosRule, trace.replayedFrom, lastInsertRowid];
+    return this.#insertRow.run(id, Date.parse(at), upstream, method, path, status, latencyMs, outcome, ...marks)
+      .changes;
   }
 
   get(id: string): Trace {

@@ -1,10 +1,10 @@
 import { jsonString, through } from '../encodings.js';
-import { closingQuote, matchAt, Rewriter } from '../rewriter.js';
+import { closingQuote, endOfMatch, Rewriter } from '../rewriter.js';
 import { isSecretName } from '../secret-names.js';
 import { redactProse } from './prose.js';
 import type { Scope } from './scope.js';
 
-const TOKEN = /["{}[\]]|[^\s"{}[\],:]+/g;
+const BARE_WORD = /[^\s"{}[\],:]+/y;
 const COLON = /\s*:/y;
 const NUMBER = /^-?\d+(?:\.\d*)?(?:e[+-]?\d*)?$/i;
 const KEYWORD = /^(?:true|false|null)$/;
@@ -30,7 +30,7 @@ export function redactJson(text: string, { masker, nested }: Scope): string {
     current.key = key;
     current.valueIsSecret =
       isSecretName(key) || (current.secret && !DESCRIPTIVE_KEY.test(key)) || (key === 'value' && !!current.namesSecret);
-    return masker.unlessClean(key, () => redactProse(key, masker));
+    return masker.unlessClean(key, redactProse);
   }
 
   function redactString(value: string): string {
@@ -43,25 +43,30 @@ export function redactJson(text: string, { masker, nested }: Scope): string {
     return masked === digits ? digits : `"${masked}"`;
   }
 
-  let end = 0;
-  for (let match; (match = matchAt(TOKEN, text, end));) {
-    const [token] = match;
-    end = match.index + token.length;
-    if (token === '"') {
-      const closing = closingQuote(text, match.index);
-      const redact = matchAt(COLON, text, closing + 1) ? redactKey : redactString;
-      rewriter.edit(end, closing, (written) => through(jsonString, written, redact));
+  // Every request comes through this loop, so it makes no object that it can do without.
+  for (let at = 0, end; at < text.length; at = end) {
+    const character = text[at];
+    end = at + 1;
+    if (character === '"') {
+      const closing = closingQuote(text, at);
+      const next = text[closing + 1];
+      const isKey = next === ':' || (next !== ',' && endOfMatch(COLON, text, closing + 1) > 0);
+      const written = text.slice(end, closing);
+      const redacted = through(jsonString, written, isKey ? redactKey : redactString);
+      if (redacted !== written) rewriter.replace(end, closing, redacted);
       end = closing + 1;
-    } else if (token === '{' || token === '[') {
+    } else if (character === '{' || character === '[') {
       parents.push(current);
       current = { secret: current.valueIsSecret, valueIsSecret: current.valueIsSecret };
-    } else if (token === '}' || token === ']') {
+    } else if (character === '}' || character === ']') {
       current = parents.pop() ?? current;
-    } else if (NUMBER.test(token)) {
-      rewriter.edit(match.index, end, redactNumber);
-    } else if (!KEYWORD.test(token)) {
+    } else if (character !== ',' && character !== ':' && character !== ' ') {
+      const wordEnd = endOfMatch(BARE_WORD, text, at);
+      if (wordEnd === 0) continue;
+      const word = text.slice(at, (end = wordEnd));
+      if (NUMBER.test(word)) rewriter.edit(at, end, redactNumber);
       // It only began like JSON, as a log line may.
-      return redactProse(rewriter.toString(), masker);
+      else if (!KEYWORD.test(word)) return redactProse(rewriter.toString(), masker);
     }
   }
   return rewriter.toString();
