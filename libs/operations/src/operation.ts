@@ -1,4 +1,5 @@
 import { OnceoverError, type RunResult } from '@onceover/contract';
+import type { TraceNotice } from '@onceover/recorder/recording';
 import type { BrowserPool, Progress } from '@onceover/runner';
 import * as v from 'valibot';
 import type { TranscriptPage } from './transcripts/shapes.js';
@@ -16,6 +17,8 @@ export type OperationEvent =
   | { event: 'dashboard'; url: string; port: number; token: string }
   | { event: 'notice'; text: string }
   | { event: 'recording'; url: string; port: number; target: string; pid: number }
+  | { event: 'trace'; trace: TraceNotice }
+  | { event: 'proxy_stopped'; port: number }
   | { event: 'records_lost'; lost: number; reason: string }
   | { event: 'watching'; paths: string[] };
 

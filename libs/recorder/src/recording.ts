@@ -1,6 +1,7 @@
 export { toCurl } from './exports/curl.js';
 export { fromHar, toHar, toHarEntry } from './exports/har.js';
 export { RecorderError } from './recorder-error.js';
+export type { TraceNotice } from './recording/bulletin.js';
 export { commandProxies, type ProxyStatus } from './recording/control.js';
 export { startRecorder, type Recorder, type RecorderOptions } from './recording/start-recorder.js';
 export { TRACE_HEADER } from './recording/tap.js';

@@ -17,6 +17,7 @@ export async function start(
   const recorder = await startRecorder({
     ...input,
     store: storePath(),
+    onTrace: caller === 'model' ? (trace) => emit({ event: 'trace', trace }) : undefined,
     onLoss({ lost, error }) {
       if (Date.now() - warnedAt < WARNING_GAP_MS) return;
       warnedAt = Date.now();
@@ -24,6 +25,7 @@ export async function start(
     },
   }).catch(explain);
   const status = await recorder.sync();
+  if (caller === 'model') void recorder.stopped.then(({ port }) => emit({ event: 'proxy_stopped', port }));
   if (caller !== 'person') return status;
   if (signal.aborted) return recorder.stop();
   signal.addEventListener('abort', () => void recorder.stop(), { once: true });

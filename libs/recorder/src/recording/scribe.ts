@@ -1,6 +1,7 @@
 import { Worker } from 'node:worker_threads';
 import { describeError } from '../proxy/refusal.js';
 import { BatchBuilder, type Batch } from './batch.js';
+import type { TraceNotice } from './bulletin.js';
 import type { Capture } from './capture.js';
 
 export interface Job {
@@ -13,6 +14,7 @@ export interface Receipt {
   lost: number;
   uncounted: number;
   error?: string;
+  notices?: TraceNotice[];
 }
 
 const BATCH_MS = 10;
@@ -43,10 +45,11 @@ export class Scribe {
   #room?: { opened: Promise<void>; open(): void };
   #stopped?: string;
 
-  constructor(storePath: string, onLoss?: (losses: Receipt) => void) {
+  constructor(storePath: string, onLoss?: (losses: Receipt) => void, onTrace?: (notice: TraceNotice) => void) {
     this.#onLoss = onLoss;
     this.#worker = startWorker(storePath)
       .on('message', (receipt: Receipt) => this.#acknowledge(receipt))
+      .on('message', ({ notices }: Receipt) => onTrace && notices?.forEach((notice) => onTrace(notice)))
       .on('error', (error) => (this.#stopped = describeError(error)))
       .on('exit', () => {
         this.#stopped ??= 'the recorder has stopped';

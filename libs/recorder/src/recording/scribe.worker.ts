@@ -3,6 +3,7 @@ import { describeError } from '../proxy/refusal.js';
 import { TraceStore } from '../store/trace-store.js';
 import type { Trace } from '../store/trace.js';
 import { BatchBuilder, unpack, type Batch } from './batch.js';
+import { Bulletin } from './bulletin.js';
 import type { Job, Receipt } from './scribe.js';
 import { Transcriber } from './transcriber.js';
 
@@ -11,6 +12,7 @@ const HOUSEKEEPING_MS = 500;
 
 const store = new TraceStore(workerData as string);
 const transcriber = new Transcriber(store);
+const bulletin = new Bulletin();
 /** Lost, and not yet added to the store's own count. */
 let uncounted = 0;
 let housekeptAt = 0;
@@ -37,12 +39,14 @@ function* tracesIn(batch: Batch, receipt: Receipt): Generator<Trace> {
     }
     if (capture.replaces) store.traces.remove(trace.id);
     else if (trace.chaosRule) store.rules.countHit(trace.chaosRule);
+    bulletin.note(trace);
     yield trace;
   }
 }
 
 function write(batch: Batch, mustSettle: boolean): Receipt {
   const receipt: Receipt = { lost: 0, uncounted };
+  const notices = bulletin.begin();
   try {
     store.write(() => {
       store.traces.add(tracesIn(batch, receipt));
@@ -54,6 +58,7 @@ function write(batch: Batch, mustSettle: boolean): Receipt {
       housekeptAt = Date.now();
     });
     uncounted = 0;
+    receipt.notices = notices;
     setFailing(false);
   } catch (error) {
     uncounted += batch.count;

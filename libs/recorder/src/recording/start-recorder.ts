@@ -5,6 +5,7 @@ import type { RunningProxy } from '../proxy/types.js';
 import { RecorderError } from '../recorder-error.js';
 import { TraceStore } from '../store/trace-store.js';
 import { admission } from './admission.js';
+import type { TraceNotice } from './bulletin.js';
 import { copyLimitFor } from './capture.js';
 import { serveControl, type ProxyStatus } from './control.js';
 import { pooledPass } from './pooled-pass.js';
@@ -20,6 +21,8 @@ export interface RecorderOptions {
   /** Names besides loopback's that a request's Host and Origin may have. */
   allowHosts?: string[];
   onLoss?(losses: Receipt): void;
+  /** Hears of stored traces: in each second, at most 20 plain and 10 drifted ones. */
+  onTrace?(notice: TraceNotice): void;
 }
 
 export interface Recorder {
@@ -39,7 +42,7 @@ const GRACE_MS = 1000;
 export async function startRecorder(options: RecorderOptions): Promise<Recorder> {
   const target = parseTarget(options.target);
   const store = new TraceStore(options.store);
-  const scribe = new Scribe(options.store, options.onLoss);
+  const scribe = new Scribe(options.store, options.onLoss, options.onTrace);
   const tap = new Tap(target.origin, scribe, copyLimitFor(store.settings()));
   const lookup = guardedLookup();
   const pool = pooledPass(target, lookup);
