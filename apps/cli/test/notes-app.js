@@ -12,9 +12,12 @@ const insert = (sql, value) => Number(database.prepare(sql).run(value).lastInser
 
 const SIGN_IN =
   '<form method=post action=/login><input name=user><input type=password name=phrase><button>Go</button></form>';
-const NEW_NOTE = `<form method=post action=/notes><textarea id=field-83921 name=text></textarea>
+const NEW_NOTE = `<form method=post action=/notes enctype=multipart/form-data><textarea id=field-83921 name=text></textarea>
   <select id=rank name=rank><option>low<option>high</select>
-  <label><input type=checkbox name=pinned>Pinned</label><button><b>Save</b></button></form>`;
+  <label><input type=checkbox name=pinned>Pinned</label>
+  <input type=radio name=colour value=red checked><input type=radio name=colour value=blue>
+  <label><input type=checkbox name=shared hidden>Shared</label>
+  <input type=file name=photo><button><b>Save</b></button></form>`;
 
 createServer(async (request, response) => {
   const { url, method, headers } = request;
@@ -33,6 +36,8 @@ createServer(async (request, response) => {
   if (!database.prepare('SELECT 1 FROM sessions WHERE token = ?').get(token)) return response.writeHead(401).end();
   if (method === 'GET') return page(NEW_NOTE);
   if (url.endsWith('/tags')) return json({ id: insert('INSERT INTO tags (note) VALUES (?)', url.split('/')[3]) });
-  const id = insert('INSERT INTO notes (body) VALUES (?)', body);
-  return url === '/notes' ? page('Saved') : json({ id });
+  const form = url === '/notes' && (await new Response(body, { headers }).formData());
+  if (form && (await form.get('photo').text()) !== 'a cup') return response.writeHead(400).end('No photo');
+  const id = insert('INSERT INTO notes (body) VALUES (?)', form ? form.get('text') : body);
+  return url === '/notes' ? page(`<p>Note ${id} created<p>Saved`) : json({ id });
 }).listen(process.env.PORT, '127.0.0.1');

@@ -43,8 +43,12 @@ test('init goes from one use of an app to a FAIL, and keeps the password out of 
     await page.fill('textarea', 'Buy tea');
     await page.selectOption('select', 'high');
     await page.click('text=Pinned');
+    await page.check('[value=blue]');
+    await page.click('text=Shared');
+    await page.setInputFiles('[type=file]', { name: 'cup.txt', mimeType: 'text/plain', buffer: Buffer.from('a cup') });
     await page.click('text=Save');
     await page.waitForSelector('text=Saved');
+    await page.evaluate('new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))');
   });
   const text = readFileSync(join(cli.cwd, 'onceover.yaml'), 'utf8');
   expect(text).not.toContain(PASSWORD);
@@ -62,7 +66,11 @@ test('init goes from one use of an app to a FAIL, and keeps the password out of 
       { fill: { selector: 'textarea[name="text"]', value: 'Buy tea' } },
       { select: { selector: '#rank', value: 'high' } },
       { check: 'input[name="pinned"]' },
+      { check: 'input[name="colour"][value="blue"]' },
+      { click: 'label:has-text("Shared")' },
+      { upload: { selector: 'input[name="photo"]', file: 'onceover-uploads/cup.txt' } },
       { click: 'button:has-text("Save")' },
+      { see: 'Saved' },
     ],
   });
   expect([code, stdout]).toEqual([1, expect.stringMatching(/FAIL[^]*Export ONCEOVER_PHRASE/)]);

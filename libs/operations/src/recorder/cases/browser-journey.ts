@@ -1,12 +1,17 @@
 import type { StepInput } from '@onceover/contract';
 import { replaceMasks } from '@onceover/recorder/recording';
 import { createRedactor, isSecretName } from '@onceover/redact';
+import { confirmationIn } from './confirmation.js';
 import { boundsOf, type Journey, type Variables } from './journey.js';
-import type { Gesture } from './page-watcher.js';
+import type { Gesture, Screen } from './page-watcher.js';
+import type { Uploads } from './uploads.js';
 
 export interface Visit {
   origin: string;
   gestures: Gesture[];
+  screens: Screen[];
+  /** The bytes of each upload, by the time of its gesture. */
+  files: Map<number, Buffer>;
   /** When each write was sent. */
   writes: number[];
 }
@@ -26,7 +31,7 @@ function withoutKeystrokes(gestures: Gesture[]): Gesture[] {
 }
 
 /** The steps of a visit. Signing in goes under `before`, and every secret becomes a variable. */
-export function browserJourney({ origin, writes, ...visit }: Visit, variables: Variables): Journey {
+export function browserJourney({ origin, writes, screens, files, ...visit }: Visit, variables: Variables, uploads: Uploads): Journey {
   const gestures = withoutKeystrokes(visit.gestures);
   const secrets = new Map(gestures.filter(isSecret).map(({ value, name }) => [value, name || 'password']));
   secrets.delete('');
@@ -42,9 +47,10 @@ export function browserJourney({ origin, writes, ...visit }: Visit, variables: V
     goto: masked(redactor.url(url.startsWith(`${origin}/`) ? url.slice(origin.length) : url)),
   });
 
-  function stepOf({ kind, url, selector, value }: Gesture): StepInput {
+  function stepOf({ kind, at, url, selector, value }: Gesture): StepInput {
     if (kind === 'goto') return goto(url);
     if (kind === 'press') return { press: { selector, key: value } };
+    if (kind === 'upload') return { upload: { selector, file: uploads.add(value, files.get(at)) } };
     if (kind === 'click') return { click: selector };
     if (kind === 'check') return { check: selector };
     if (kind === 'uncheck') return { uncheck: selector };
@@ -62,6 +68,9 @@ export function browserJourney({ origin, writes, ...visit }: Visit, variables: V
     }),
   );
   const steps = gestures.slice(0, end).map(stepOf);
+  const typed = gestures.filter(({ kind }) => kind === 'fill').map(({ value }) => value);
+  const see = confirmationIn(screens, gestures[end - 1]!.at, gestures[end]?.at ?? Infinity, typed);
+  if (see) steps.push({ see });
   // The journey is walked more than once, so it starts by going to its page.
   const opening = gestures[start]!.kind === 'goto' ? [] : [goto(gestures[start]!.url)];
   return { before: steps.slice(0, start), journey: [...opening, ...steps.slice(start)] };

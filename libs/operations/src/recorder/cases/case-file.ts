@@ -43,7 +43,7 @@ export class CaseFile {
     this.set('journey', journey);
     visit(this.document, {
       Pair: (_, { key, value }) =>
-        void (/^(?:fill|select|press)$/.test(String(key)) && isMap(value) && (value.flow = true)),
+        void (/^(?:fill|select|press|upload)$/.test(String(key)) && isMap(value) && (value.flow = true)),
     });
     parseCase(this.input, { folder: this.folder });
     const text = this.path.endsWith('.json')

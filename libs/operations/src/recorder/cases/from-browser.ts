@@ -8,6 +8,7 @@ import { browserJourney } from './browser-journey.js';
 import type { CaseFile } from './case-file.js';
 import { databasesWritten } from './find-databases.js';
 import type { Journey, Variables } from './journey.js';
+import { Uploads } from './uploads.js';
 import { watchBrowser, type Window } from './watch-browser.js';
 
 async function start(site: Site): Promise<App> {
@@ -43,7 +44,11 @@ export async function fromBrowser(
     site.values.set('intent', randomUUID());
     const app = await start(site);
     const since = Date.now();
-    const journey = browserJourney(await watchBrowser(app.origin, window, scratch, context), variables);
+    const uploads = new Uploads(file.path);
+    const journey = browserJourney(await watchBrowser(app.origin, window, scratch, context), variables, uploads);
+    const missing = await uploads.save();
+    if (missing.length > 0)
+      file.set('setup_required', `Copy what you uploaded to ${missing.join(' and ')}, and remove this line.`);
     if (!file.input.state) {
       const own = (await databasesWritten(site.data, since)).map((path) => join('{data}', relative(site.data, path)));
       const shared = (await databasesWritten(resolve(file.folder, site.values.fill(testCase.app.cwd)), since))

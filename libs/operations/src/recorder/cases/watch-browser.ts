@@ -5,7 +5,7 @@ import { findBrowser, type Scratch } from '@onceover/runner';
 import type { BrowserContext, Request } from 'playwright-core';
 import type { Context } from '../../operation.js';
 import type { Visit } from './browser-journey.js';
-import { watchPage, type Gesture } from './page-watcher.js';
+import { watchPage, type Gesture, type Report, type Screen } from './page-watcher.js';
 
 export interface Window {
   headless: boolean;
@@ -13,6 +13,8 @@ export interface Window {
 }
 
 const BINDING = '__onceoverGesture';
+/** A page with a clock changes without end. */
+const MOST_SCREENS = 500;
 
 async function launch({ headless, debugPort }: Window, scratch: Scratch): Promise<BrowserContext> {
   const { chromium } = createRequire(import.meta.url)('playwright-core') as typeof import('playwright-core');
@@ -56,9 +58,15 @@ export async function watchBrowser(
   try {
     const page = browser.pages()[0] ?? (await browser.newPage());
     const gestures: Gesture[] = [];
+    const screens: Screen[] = [];
+    const files = new Map<number, Buffer>();
     const writes = new Map<Request, number>();
     const lookups: Promise<unknown>[] = [];
-    await page.exposeFunction(BINDING, (gesture: Gesture) => void gestures.push(gesture));
+    await page.exposeFunction(BINDING, (report: Report) => {
+      if (report.kind === 'file') files.set(report.at, Buffer.from(report.base64, 'base64'));
+      else if (report.kind !== 'screen') gestures.push(report);
+      else if (screens.push(report) > MOST_SCREENS) screens.shift();
+    });
     await page.addInitScript(watchPage, BINDING);
     // With a listener, a dialog is left for the user to answer.
     page.on('dialog', () => {});
@@ -92,7 +100,7 @@ export async function watchBrowser(
     await Promise.all(lookups);
     const sentAt = ([request, seenAt]: [Request, number]): number =>
       request.timing().startTime > 0 ? Math.ceil(request.timing().startTime) : seenAt;
-    return { origin, gestures, writes: [...writes].map(sentAt) };
+    return { origin, gestures, screens, files, writes: [...writes].map(sentAt) };
   } finally {
     await browser.close().catch(() => {});
   }
