@@ -105,6 +105,12 @@ describe('findings', () => {
     expect(new Set(severities(new Contract(), ...Array(10).fill(500)))).toEqual(new Set(['note']));
   });
 
+  test('a request that changes its shape is a note', () => {
+    const sending = (n) => get('/order', order, { method: 'POST', request: json({ n }) });
+    const contract = taught(...[1, 2, 3, 4, 5].map(sending));
+    expect(brief(contract.observe(sending('6')))).toEqual(['note request_changed request $.n']);
+  });
+
   test('drift does not teach, until it is accepted', () => {
     const contract = settled();
     const changed = get('/order', { ...order, total: '1' });

@@ -2,7 +2,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { startRecorder, TraceStore } from '../src/recording.js';
+import { commandProxies, startRecorder, TraceStore } from '../src/recording.js';
 import { send, startApp } from './sockets.js';
 
 export const JSON_TYPE = { 'Content-Type': 'application/json' };
@@ -24,8 +24,12 @@ export function openStore() {
 export async function recording(listener, options = {}) {
   const app = await startApp(listener);
   const { store, everyByte } = openStore();
-  const recorder = await startRecorder({ target: app.url, store: store.path, ...options });
-  onTestFinished(async () => void (await recorder.stop()));
+  async function another() {
+    const started = await startRecorder({ target: app.url, store: store.path, ...options });
+    onTestFinished(async () => void (await started.stop()));
+    return started;
+  }
+  const recorder = await another();
 
   async function traceOf({ headers }) {
     await recorder.sync();
@@ -38,9 +42,9 @@ export async function recording(listener, options = {}) {
   async function arm(rule) {
     const expiresAt = new Date(Date.now() + 3_600_000).toISOString();
     store.rules.add({ route: '/', status: 503, latencyMs: 0, probability: 1, seed: 0, expiresAt, ...rule });
-    await recorder.sync();
+    await commandProxies(store, 'sync');
   }
-  return { app, store, recorder, call, traceOf, arm, everyByte };
+  return { app, store, recorder, another, call, traceOf, arm, everyByte };
 }
 
 export const answering = (value) => (_, response) => response.writeHead(200, JSON_TYPE).end(JSON.stringify(value));

@@ -110,3 +110,14 @@ test.each([`@file it's $(echo no) "so"`, Buffer.of(0xff, 0, 13, 10)])(
     });
   },
 );
+
+test('a new time and id in the reply are shown, and do not spoil a fix', async () => {
+  const { call, store, next } = await shop();
+  Object.assign(next, { status: 500, body: '{"at":"2026-01-01T00:00:00Z","request":"a1"}' });
+  const { trace } = await call('/');
+  Object.assign(next, { status: 200, body: '{"at":"2026-01-01T00:00:09Z","request":"b2"}' });
+  expect(await replay(store, trace.id)).toMatchObject({
+    resolved: true,
+    diff: [{ field: '$.at' }, { field: '$.request' }],
+  });
+});

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { acceptBaseline, fromHar, toHar, toHarEntry, Transcriber } from '../src/recording.js';
+import { newTraceId } from '../src/store/trace.js';
 import { openStore } from './recorder.js';
 
 let minute = 0;
@@ -78,4 +79,14 @@ test('a bad setting is refused, with what it takes', () => {
   const { store } = openStore();
   expect(() => store.set('max_body_chars', '12')).toThrow(/from 256/);
   expect(() => store.set('constructor', '1')).toThrow(/not a setting/);
+});
+
+test('a row of a list holds no header or body', () => {
+  const { store } = storeWith(entry('GET', '/', 200, `"${'x '.repeat(5000)}"`));
+  expect(JSON.stringify(store.traces.list()).length).toBeLessThan(400);
+});
+
+test('ids made in a rush are all different, and sort by age', () => {
+  const ids = Array.from({ length: 200_000 }, () => newTraceId());
+  expect(ids.every((id, index) => index === 0 || id > ids[index - 1]!)).toBe(true);
 });

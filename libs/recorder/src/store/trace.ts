@@ -57,5 +57,6 @@ let latest = { time: 0, start: '', count: 0 };
 /** The time, a count within that millisecond, and 32 random bits for the process. */
 export function newTraceId(time = Date.now()): string {
   if (time > latest.time) latest = { time, start: firstIdAt(time), count: 0 };
+  else if (latest.count > 0xfff) return newTraceId(latest.time + 1);
   return latest.start + (latest.count++).toString(16).padStart(3, '0') + PROCESS_MARK;
 }

@@ -31,7 +31,11 @@ function withoutKeystrokes(gestures: Gesture[]): Gesture[] {
 }
 
 /** The steps of a visit. Signing in goes under `before`, and every secret becomes a variable. */
-export function browserJourney({ origin, writes, screens, files, ...visit }: Visit, variables: Variables, uploads: Uploads): Journey {
+export function browserJourney(
+  { origin, writes, screens, files, ...visit }: Visit,
+  variables: Variables,
+  uploads: Uploads,
+): Journey {
   const gestures = withoutKeystrokes(visit.gestures);
   const secrets = new Map(gestures.filter(isSecret).map(({ value, name }) => [value, name || 'password']));
   secrets.delete('');
