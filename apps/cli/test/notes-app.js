@@ -36,7 +36,7 @@ createServer(async (request, response) => {
   if (!database.prepare('SELECT 1 FROM sessions WHERE token = ?').get(token)) return response.writeHead(401).end();
   if (method === 'GET') return page(NEW_NOTE);
   if (url.endsWith('/tags')) return json({ id: insert('INSERT INTO tags (note) VALUES (?)', url.split('/')[3]) });
-  const form = url === '/notes' && (await new Response(body, { headers }).formData());
+  const form = url === '/notes' && (await new globalThis.Response(body, { headers }).formData());
   if (form && (await form.get('photo').text()) !== 'a cup') return response.writeHead(400).end('No photo');
   const id = insert('INSERT INTO notes (body) VALUES (?)', form ? form.get('text') : body);
   return url === '/notes' ? page(`<p>Note ${id} created<p>Saved`) : json({ id });

@@ -46,6 +46,8 @@ test('init goes from one use of an app to a FAIL, and keeps the password out of 
     await page.check('[value=blue]');
     await page.click('text=Shared');
     await page.setInputFiles('[type=file]', { name: 'cup.txt', mimeType: 'text/plain', buffer: Buffer.from('a cup') });
+    // The recorder reads the file too, and began first.
+    await page.evaluate('document.querySelector("[type=file]").files[0].text()');
     await page.click('text=Save');
     await page.waitForSelector('text=Saved');
     await page.evaluate('new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))');
