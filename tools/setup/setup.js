@@ -2,6 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, statSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { fitSqliteToNode, IN_THIS_CLONE } from './sqlite.js';
 
 process.chdir(fileURLToPath(new URL('../..', import.meta.url)));
 
@@ -36,10 +37,17 @@ function install() {
   const isCurrent =
     existsSync(installed) && statSync(installed).mtimeMs >= statSync('package-lock.json').mtimeMs - 1000;
   if (isCurrent) return;
-  say('Installing dependencies. Where SQLite has to be compiled, this takes two minutes.');
-  const succeeds = () => run('npm ci --include=dev').status === 0;
+  say('Installing dependencies.');
+  if (run(`npm ci ${IN_THIS_CLONE} --loglevel=error`).status !== 0) fail('"npm ci" failed.');
+}
+
+function installSqlite() {
+  fitSqliteToNode();
+  if (quietly(`node -e "new (require('better-sqlite3'))()"`).status === 0) return;
+  say("Fetching SQLite's binary. Where it has to be compiled, this takes two minutes.");
+  const succeeds = () => run('npm rebuild better-sqlite3').status === 0;
   if (!succeeds() && !(installMissing({ python3: 'python3', make: 'make', 'c++': 'g++' }) && succeeds()))
-    fail('"npm ci" failed. Compiling SQLite needs python3, make and a C++ compiler.');
+    fail('SQLite could not be compiled. That needs python3, make and a C++ compiler. Node 22 and later need none.');
 }
 
 function build() {
@@ -65,6 +73,7 @@ function installBrowser() {
 }
 
 install();
+installSqlite();
 build();
 installBrowser();
 if (process.argv.includes('--for-tests'))
