@@ -13,6 +13,7 @@ export async function withRunLock<Result>(
   home: string,
   id: string,
   work: (fence: Fence) => Promise<Result>,
+  busy = new OnceoverError('busy', `Experiment ${id} is already running. Wait for that run to end, or stop it.`),
 ): Promise<Result> {
   const { LeaseError, openCoordinator } = await import('@onceover/lease');
   const explain = (error: unknown): never => {
@@ -25,8 +26,7 @@ export async function withRunLock<Result>(
   try {
     const role = coordinator.role(OWNER);
     const hold = await role.hold(OWNER, TTL_MS);
-    if (!hold)
-      throw new OnceoverError('busy', `Experiment ${id} is already running. Wait for that run to end, or stop it.`);
+    if (!hold) throw busy;
     return await work(async (write) => {
       // If the lease ran out and nobody came, the very next epoch is ours, and the verdict still stands.
       const latest = await role.acquire(OWNER, TTL_MS);

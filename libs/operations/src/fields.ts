@@ -25,6 +25,15 @@ export const casePaths = v.pipe(
   v.description('case files, or folders to search for them'),
 );
 
+export const givenCase = v.pipe(
+  v.union(
+    [v.pipe(v.string(), v.nonEmpty('is empty.')), v.looseObject({})],
+    "expected a file's path, or a case as an object.",
+  ),
+  v.description('the case file, or the case itself as a JSON object'),
+);
+export type GivenCase = v.InferOutput<typeof givenCase>;
+
 export const faults = v.optional(
   v.pipe(
     v.array(

@@ -1,8 +1,9 @@
 import * as v from 'valibot';
 import { AGENT_OPERATIONS } from './agents/declarations.js';
+import { CAMPAIGN_OPERATIONS } from './campaigns/declarations.js';
 import { dashboard } from './dashboard/declarations.js';
 import { EXPERIMENT_OPERATIONS } from './experiments/declarations.js';
-import { casePaths, EVERYONE } from './fields.js';
+import { EVERYONE, givenCase } from './fields.js';
 import { LEASE_OPERATIONS } from './lease/declarations.js';
 import { operation } from './operation.js';
 import { RECORDER } from './recorder/operations.js';
@@ -11,7 +12,13 @@ import { TRANSCRIPT_OPERATIONS } from './transcripts/declarations.js';
 
 const validate = operation({
   summary: 'Check case files without starting anything',
-  input: v.strictObject({ cases: casePaths }),
+  input: v.strictObject({
+    cases: v.pipe(
+      v.array(givenCase),
+      v.minLength(1, 'name a case file, or a folder of them.'),
+      v.description('case files, folders to search for them, or cases themselves as JSON objects'),
+    ),
+  }),
   output: v.object({
     valid: v.boolean(),
     cases: v.array(
@@ -61,6 +68,7 @@ export const OPERATIONS = {
   report,
   dashboard,
   ...EXPERIMENT_OPERATIONS,
+  ...CAMPAIGN_OPERATIONS,
   ...RECORDER,
   ...LEASE_OPERATIONS,
   schema,

@@ -1,5 +1,6 @@
 import type { OperationName, OutputOf } from '@onceover/operations';
 import { AGENT_RENDERERS } from './agents.js';
+import { CAMPAIGN_RENDERERS } from './campaigns.js';
 import { EXPERIMENT_RENDERERS } from './experiments.js';
 import { LEASE_RENDERERS } from './lease.js';
 import { RECORDER_RENDERERS } from './recorder.js';
@@ -13,6 +14,7 @@ const RENDERERS: { [Name in OperationName]: (output: OutputOf<Name>) => string }
   ...RECORDER_RENDERERS,
   ...LEASE_RENDERERS,
   ...AGENT_RENDERERS,
+  ...CAMPAIGN_RENDERERS,
   demo: ({ ok, runs }) =>
     ok
       ? `That took no assertions, only this case: ${plain(runs[0]!.file!)}\nCopy it beside your own app, and use "onceover run".`

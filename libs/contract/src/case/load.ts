@@ -8,6 +8,7 @@ import type { CaseSource } from './source.js';
 import { unlocated, validate } from './validate.js';
 
 const MAX_CASE_BYTES = 1024 * 1024;
+const TOO_LARGE = 'is larger than the limit of 1 MiB. Move seed data into a setup: command.';
 
 /** Validates a case that is already an object. Relative paths in it start at `folder`. */
 export function parseCase(input: unknown, { folder = process.cwd() } = {}): Case {
@@ -15,7 +16,7 @@ export function parseCase(input: unknown, { folder = process.cwd() } = {}): Case
   return { ...valid, name: valid.name ?? 'case', folder: resolve(folder) };
 }
 
-async function readText(file: string): Promise<string> {
+export async function readText(file: string): Promise<string> {
   const refuse = (message: string): never => {
     throw new CaseError([{ file, field: '', message }]);
   };
@@ -23,7 +24,7 @@ async function readText(file: string): Promise<string> {
     refuse(error.code === 'ENOENT' ? 'no such file. Check the path.' : `cannot be read: ${messageOf(error)}`);
   const stats = await stat(file).catch(unreadable);
   if (!stats.isFile()) refuse('is not a file. Name a case file, such as checkout.yaml.');
-  if (stats.size > MAX_CASE_BYTES) refuse('is larger than the limit of 1 MiB. Move seed data into a setup: command.');
+  if (stats.size > MAX_CASE_BYTES) refuse(TOO_LARGE);
   const bytes = await readFile(file).catch(unreadable);
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
@@ -32,13 +33,12 @@ async function readText(file: string): Promise<string> {
   }
 }
 
-/** A case file as it was written, once it is known to be valid. One of CrashLab's is translated. */
-export async function loadCaseSource(file: string): Promise<CaseSource> {
+/** A case as it was written, once it is known to be valid. One of CrashLab's is translated. Errors name `file`. */
+export async function caseSourceOf(text: string, file: string, folder: string): Promise<CaseSource> {
+  if (text.length > MAX_CASE_BYTES) throw new CaseError([{ file, field: '', message: TOO_LARGE }]);
   // The YAML parser is the slowest thing here to import, and callers of the schemas alone do not need it.
   const { readDocument } = await import('./document.js');
-  const text = await readText(file);
   const document = readDocument(text, file);
-  const folder = dirname(resolve(file));
   const kind = crashLabKind(document.value);
   if (kind) {
     const { translate } = await import('../crashlab/translate.js');
@@ -47,6 +47,9 @@ export async function loadCaseSource(file: string): Promise<CaseSource> {
   const { name = basename(file, extname(file)) } = validate(CaseSchema, document, file);
   return { input: { ...(document.value as CaseInput), name }, folder };
 }
+
+export const loadCaseSource = async (file: string): Promise<CaseSource> =>
+  caseSourceOf(await readText(file), file, dirname(resolve(file)));
 
 /** Reads and validates a YAML or JSON case. Throws a `CaseError` that gives each problem's line, field and mend. */
 export async function loadCase(file: string): Promise<Case> {

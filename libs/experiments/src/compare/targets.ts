@@ -22,7 +22,8 @@ export interface Target {
   open(): Promise<CaseSource>;
 }
 
-function atUrl(url: string, { input, folder }: CaseSource): Target {
+/** The case, against an app that is already running. */
+export function sourceAtUrl(url: string, { input, folder }: CaseSource): CaseSource {
   if (JSON.stringify(input.state).includes('{data}'))
     throw new OnceoverError(
       'bad_target',
@@ -31,7 +32,12 @@ function atUrl(url: string, { input, folder }: CaseSource): Target {
   const { ready, ready_timeout, reset, cwd, env } = input.app;
   const source = { input: { ...input, app: { url, ready, ready_timeout, reset, cwd, env } }, folder };
   parseCase(source.input);
-  return { label: new URL(url).href, open: async () => source };
+  return source;
+}
+
+function atUrl(url: string, source: CaseSource): Target {
+  const moved = sourceAtUrl(url, source);
+  return { label: new URL(url).href, open: async () => moved };
 }
 
 /** `typed` is a URL, a folder or a Git revision. Without it, the target is the case as it stands. */

@@ -18,7 +18,7 @@ export const GUIDANCE: Partial<Record<OperationName, Guidance>> = {
   schema: {
     ...reads(
       'Read it before writing a test case (YAML) for retries, duplicates or crashes.',
-      'Write the case file, then call onceover_validate.',
+      'Write the case, as a file or an object, then call onceover_validate.',
     ),
     trusted: true,
   },
@@ -49,6 +49,18 @@ export const GUIDANCE: Partial<Record<OperationName, Guidance>> = {
   ),
   'experiment.watch': { use: 'Hermes then reminds you to verify after each edit to the project.' },
   'experiment.export': { use: 'Keeps a verified fix as a regression test.', next: 'Tell the user where the file is.' },
+  'campaign.list': reads(
+    'Finds suites of race, contention and retry cases.',
+    'Call onceover_campaign_validate with a file.',
+  ),
+  'campaign.validate': reads(
+    'Use it after writing a manifest.',
+    'Call onceover_campaign_run with the same parameters.',
+  ),
+  'campaign.run': {
+    use: 'Repeats concurrency, contention and retry cases, to catch a race that fails only sometimes.',
+    next: 'Report the counts and reasons. One FAIL among passes is still a failure.',
+  },
   'proxy.start': {
     use: 'Starts a recording HTTP proxy in front of an API, to debug it or inject faults. It answers at once.',
     next: "Send requests to the proxy's url, then call onceover_traces_list. End with onceover_proxy_stop.",

@@ -1,6 +1,6 @@
 import { RunResultSchema } from '@onceover/contract';
 import * as v from 'valibot';
-import { faults, text } from '../fields.js';
+import { faults, givenCase, text } from '../fields.js';
 import { operation, type Operation } from '../operation.js';
 import { OPERATIONS, type OperationName } from '../table.js';
 import { GUIDANCE, type Guidance } from './guidance.js';
@@ -21,7 +21,7 @@ export interface Tool extends Guidance {
 }
 
 /** A model approves nothing, picks no database, names no file to overwrite and starts no endless call. */
-const WITHHELD = ['approve', 'db', 'out', 'html', 'markdown', 'follow'];
+const WITHHELD = ['approve', 'db', 'out', 'html', 'markdown', 'junit', 'follow'];
 
 interface Supplied {
   withheld: string[];
@@ -38,7 +38,11 @@ const SUPPLIED: Partial<Record<OperationName, Supplied>> = {
 /** A person's `run` takes folders, and typing it approves them. A model's takes one case, and yields a plan. */
 const run = operation({
   summary: OPERATIONS.run.summary,
-  input: v.strictObject({ case: text('the case file'), faults }),
+  input: v.strictObject({
+    case: givenCase,
+    faults,
+    url: v.optional(text("an app that is running, in place of the case's own")),
+  }),
   output: RunResultSchema,
   callers: ['model'],
   needsApproval: true,

@@ -4,6 +4,8 @@ import { OnceoverError } from '@onceover/contract';
 
 const MAX_SNIFFED_BYTES = 8 * 2 ** 20;
 
+type Sniffer = (topKeys: string[], text: string) => boolean;
+
 function topKeys(text: string): string[] {
   try {
     return Object.keys(JSON.parse(text) as object);
@@ -15,14 +17,18 @@ function topKeys(text: string): string[] {
 }
 
 /** A mistyped `journey`, or a wrong encoding, must not drop a case from a run that then passes. */
-async function isMeantAsCase(file: string): Promise<boolean> {
+const isMeantAsCase: Sniffer = (keys) => keys.includes('journey') || (keys.includes('app') && keys.includes('state'));
+
+async function sniff(file: string, isWanted: Sniffer): Promise<boolean> {
   if ((await stat(file)).size > MAX_SNIFFED_BYTES) return false;
-  const keys = topKeys((await readFile(file, 'utf8')).replace(/[\0\uFEFF\uFFFD]/g, ''));
-  return keys.includes('journey') || (keys.includes('app') && keys.includes('state'));
+  const text = (await readFile(file, 'utf8')).replace(/[\0\uFEFF\uFFFD]/g, '');
+  return isWanted(topKeys(text), text);
 }
 
-/** The YAML and JSON files below a folder that are meant as cases. One that cannot be read may be one. */
-export async function casesIn(folder: string): Promise<string[]> {
+export const casesIn = (folder: string): Promise<string[]> => documentsIn(folder, isMeantAsCase);
+
+/** The YAML and JSON files below a folder that are wanted. One that cannot be read may be one. */
+export async function documentsIn(folder: string, isWanted: Sniffer): Promise<string[]> {
   const { glob } = await import('tinyglobby');
   const options = {
     cwd: folder,
@@ -30,12 +36,12 @@ export async function casesIn(folder: string): Promise<string[]> {
     followSymbolicLinks: false,
     caseSensitiveMatch: false,
   };
-  const cases: string[] = [];
+  const files: string[] = [];
   for (const name of (await glob('**/*.{yaml,yml,json}', options)).sort()) {
     const file = join(folder, name);
-    if (await isMeantAsCase(file).catch(() => true)) cases.push(file);
+    if (await sniff(file, isWanted).catch(() => true)) files.push(file);
   }
-  return cases;
+  return files;
 }
 
 /** A path as short as it can be written from here. */
@@ -46,6 +52,12 @@ export function shortPath(path: string): string {
 
 export const isFolder = async (path: string): Promise<boolean> =>
   (await stat(path).catch(() => undefined))?.isDirectory() ?? false;
+
+export async function folderAt(cwd: string, typed: string): Promise<string> {
+  const folder = resolve(cwd, typed);
+  if (await isFolder(folder)) return folder;
+  throw new OnceoverError('no_folder', `${folder} is not a folder. Name the one that holds your cases.`);
+}
 
 /** Files stay as they are, and each folder gives its cases. */
 export async function expandCases(paths: string[], cwd: string): Promise<string[]> {

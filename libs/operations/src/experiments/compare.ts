@@ -2,21 +2,22 @@ import { resolve } from 'node:path';
 import type { FaultChoice } from '@onceover/contract';
 import { compareTargets, findTarget, projectFolder, type Comparison } from '@onceover/experiments';
 import { BrowserPool, gatherEvidence, Scratch } from '@onceover/runner';
+import { readCase } from '../cases/read.js';
+import type { GivenCase } from '../fields.js';
 import { withHistory } from '../home.js';
 import type { Context } from '../operation.js';
 import { requireApproval } from '../plans/approval.js';
 import { planFor } from '../plans/plan.js';
-import { readCase } from './prepare.js';
 
 export async function handle(
-  input: { case: string; broken: string; repaired?: string; project?: string; faults?: FaultChoice[] },
+  input: { case: GivenCase; broken: string; repaired?: string; project?: string; faults?: FaultChoice[] },
   context: Context,
 ): Promise<Comparison> {
   const { cwd, signal, emit } = context;
-  const source = await readCase(resolve(cwd, input.case), input.faults);
+  const source = await readCase(input, cwd, resolve(cwd, input.project ?? '.'));
   const project = input.project && projectFolder(resolve(cwd, input.project));
   let scratch: Scratch | undefined;
-  const browsers = new BrowserPool();
+  const browsers = context.browsers ?? new BrowserPool();
   try {
     const setting = { source, project, cwd, temporaryFolder: () => (scratch ??= new Scratch()).folder('revision') };
     const [broken, repaired] = [await findTarget(input.broken, setting), await findTarget(input.repaired, setting)];
@@ -33,7 +34,7 @@ export async function handle(
       }),
     );
   } finally {
-    browsers.close();
+    if (!context.browsers) browsers.close();
     scratch?.close();
   }
 }

@@ -1,6 +1,6 @@
 import { EXPERIMENT_EXIT_CODES, EXPERIMENT_STATUSES, RunResultSchema } from '@onceover/contract';
 import * as v from 'valibot';
-import { count, documents, EVERYONE, faults, flag, ordinal, text } from '../fields.js';
+import { count, documents, EVERYONE, faults, flag, givenCase, ordinal, text } from '../fields.js';
 import { AccountSchema } from '../formats/account.js';
 import { operation } from '../operation.js';
 import { PlanSchema } from '../plans/plan.js';
@@ -58,7 +58,7 @@ const unlessUnavailable = ({ status }: State): number => (status === 'UNAVAILABL
 const prepare = operation({
   summary: 'Freeze a case before a repair. Nothing is started',
   input: v.strictObject({
-    case: text('the case file'),
+    case: givenCase,
     project,
     intent: text('what the repair should achieve'),
     faults,
@@ -183,7 +183,7 @@ const importBundle = operation({
 const compare = operation({
   summary: 'Run one case against a broken and a repaired app',
   input: v.strictObject({
-    case: text('the case file'),
+    case: givenCase,
     broken: text('a URL, a folder or a Git revision'),
     repaired: v.optional(text('a URL, a folder or a Git revision (default: the case as it stands)')),
     project: v.optional(text("the folder that a folder target stands in for (default: the app's)")),

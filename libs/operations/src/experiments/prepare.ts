@@ -1,6 +1,8 @@
 import { resolve } from 'node:path';
-import { loadCaseSource, type CaseSource, type FaultChoice } from '@onceover/contract';
+import type { FaultChoice } from '@onceover/contract';
 import type { Experiments, Proposal } from '@onceover/experiments';
+import { fileOf, readCase } from '../cases/read.js';
+import type { GivenCase } from '../fields.js';
 import type { Context } from '../operation.js';
 import { planFor, type Plan } from '../plans/plan.js';
 import type { Prepared } from './declarations.js';
@@ -17,16 +19,11 @@ export const prepare = (proposal: Proposal): Promise<Prepared> =>
     return { ...state, plan: await planOf(experiments, state.id) };
   });
 
-export async function readCase(file: string, faults: FaultChoice[] | undefined): Promise<CaseSource> {
-  const { input, folder } = await loadCaseSource(file);
-  return { input: faults ? { ...input, faults } : input, folder };
-}
-
 export async function handle(
-  input: { case: string; project: string; intent: string; faults?: FaultChoice[] },
+  input: { case: GivenCase; project: string; intent: string; faults?: FaultChoice[] },
   { cwd }: Context,
 ): Promise<Prepared> {
-  const file = resolve(cwd, input.case);
-  const source = await readCase(file, input.faults);
-  return prepare({ source, file, project: resolve(cwd, input.project), intent: input.intent });
+  const project = resolve(cwd, input.project);
+  const source = await readCase(input, cwd, project);
+  return prepare({ source, file: fileOf(input.case, cwd), project, intent: input.intent });
 }

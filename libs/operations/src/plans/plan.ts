@@ -3,7 +3,7 @@ import { digest, mapStrings, parseCase, type CaseSource } from '@onceover/contra
 import * as v from 'valibot';
 
 /** What would be started and written to. Variables are named, and their values left out. */
-export const PlanSchema = v.object({
+const PartSchema = v.object({
   digest: v.string(),
   title: v.string(),
   caseDigest: v.string(),
@@ -16,6 +16,8 @@ export const PlanSchema = v.object({
   targets: v.array(v.string()),
   stores: v.array(v.string()),
 });
+/** A plan for several cases has a part for each. */
+export const PlanSchema = v.object({ ...PartSchema.entries, parts: v.optional(v.array(PartSchema)) });
 export type Plan = v.InferOutput<typeof PlanSchema>;
 
 /** A store's address may hold a password. */
@@ -71,5 +73,5 @@ export function describePlan({ title, commands, folder, variables, reads, target
     ['case', plan.caseDigest],
   ];
   const filled = lines.filter(([, text]) => text).map(([label, text]) => `  ${label!.padEnd(11)}${text}`);
-  return [`Plan: ${oneLine([title])}`, ...filled].join('\n');
+  return [`Plan: ${oneLine([title])}`, ...filled, ...(plan.parts ?? []).map(describePlan)].join('\n');
 }

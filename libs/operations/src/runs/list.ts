@@ -1,7 +1,6 @@
-import { resolve } from 'node:path';
-import { CaseError, OnceoverError } from '@onceover/contract';
+import { CaseError } from '@onceover/contract';
 import type { RunSummary } from '@onceover/experiments';
-import { casesIn, isFolder, shortPath } from '../cases/find.js';
+import { casesIn, folderAt, shortPath } from '../cases/find.js';
 import { tryLoad } from '../cases/validate.js';
 import { withHistory } from '../home.js';
 import type { Context } from '../operation.js';
@@ -12,9 +11,7 @@ interface Listed {
 }
 
 export async function handle(input: { folder: string; limit: number }, { cwd }: Context): Promise<Listed> {
-  const folder = resolve(cwd, input.folder);
-  if (!(await isFolder(folder)))
-    throw new OnceoverError('no_folder', `${folder} is not a folder. Name the one that holds your cases.`);
+  const folder = await folderAt(cwd, input.folder);
   const cases: Listed['cases'] = [];
   for (const file of (await casesIn(folder)).map(shortPath)) {
     const loaded = await tryLoad(file);

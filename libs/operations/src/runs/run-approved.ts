@@ -1,7 +1,8 @@
-import { resolve } from 'node:path';
 import { parseCase, type FaultChoice, type RunResult } from '@onceover/contract';
+import { sourceAtUrl } from '@onceover/experiments';
 import { gatherEvidence } from '@onceover/runner';
-import { readCase } from '../experiments/prepare.js';
+import { fileOf, readCase } from '../cases/read.js';
+import type { GivenCase } from '../fields.js';
 import { withHistory } from '../home.js';
 import type { Context } from '../operation.js';
 import { requireApproval } from '../plans/approval.js';
@@ -9,12 +10,13 @@ import { planFor } from '../plans/plan.js';
 
 /** A run that a model or a page asks for. The file is read once, so what runs is what the plan showed. */
 export async function handle(
-  input: { case: string; faults?: FaultChoice[]; approve?: string },
+  input: { case: GivenCase; url?: string; faults?: FaultChoice[]; approve?: string },
   context: Context,
 ): Promise<RunResult> {
-  const file = resolve(context.cwd, input.case);
-  const source = await readCase(file, input.faults);
-  await requireApproval(planFor(`run ${file}`, source), input.approve, context);
+  const file = fileOf(input.case, context.cwd);
+  const written = await readCase(input, context.cwd);
+  const source = input.url ? sourceAtUrl(input.url, written) : written;
+  await requireApproval(planFor(`run ${file ?? source.input.name}`, source), input.approve, context);
   const { signal, browsers, emit } = context;
   const evidence = await gatherEvidence(
     { ...parseCase(source.input, source), file },
