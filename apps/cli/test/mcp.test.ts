@@ -1,9 +1,11 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test } from 'vitest';
-import { workspace } from './cli.js';
-import { REPAIRS, shop, writeShop } from './shop.js';
+import { eventually, workspace } from './cli.js';
+import { CASE, REPAIRS, shop, writeShop } from './shop.js';
 
 const PREPARE = { case: 'case.yaml', intent: 'A retry saves one order' };
 
@@ -15,8 +17,8 @@ async function connect({ cwd, home, temporary }, onQuestion = undefined, mode = 
   const env = { PATH: process.env.PATH, ONCEOVER_HOME: home, TMPDIR: temporary };
   await client.connect(new StdioClientTransport({ command: process.execPath, args, cwd, env }));
   onTestFinished(() => client.close());
-  async function call(name, input = {}) {
-    const { isError, content } = await client.callTool({ name: `onceover_${name}`, arguments: input });
+  async function call(name, input = {}, options = undefined) {
+    const { isError, content } = await client.callTool({ name: `onceover_${name}`, arguments: input }, options);
     return { isError, ...JSON.parse(content[0].text) };
   }
   return { client, call };
@@ -53,6 +55,39 @@ test.each(['legacy', 'auto'])('asks the user before each run, with %s negotiatio
   writeShop(space.cwd, REPAIRS.durable);
   expect((await call('experiment_run', { id })).data.status).toBe('VERIFIED');
   expect(asked).toEqual(Array(4).fill(expect.stringContaining('node dist/checkout.js')));
+});
+
+const agree = () => ({ action: 'accept', content: { approve: true } });
+
+test.each(['legacy', 'auto'])('sends the progress of a run, with %s negotiation', async (mode) => {
+  const { call } = await connect(shop(), agree, mode);
+  const steps = [];
+  await call('run', { case: 'case.yaml' }, { onprogress: (step) => steps.push(step) });
+  const ours = steps.filter(({ message }) => message.startsWith('case: '));
+  expect(ours.slice(0, 2)).toMatchObject([
+    { progress: 1, message: 'case: learning from clean runs' },
+    { progress: 2, message: expect.stringMatching(/after_commit FAIL \(1 of 2\)$/) },
+  ]);
+});
+
+test.each(['legacy', 'auto'])('a cancelled run leaves nothing behind, with %s negotiation', async (mode) => {
+  const space = shop();
+  const mark = join(space.temporary, '..', 'started');
+  const setup = JSON.stringify([['sh', '-c', 'echo $$ > "$0"; exec sleep 600', mark]]);
+  space.write(
+    'case.yaml',
+    CASE.replace('app:\n', () => `app:\n  setup: ${setup}\n`),
+  );
+  const { call } = await connect(space, agree, mode);
+  const { id } = (await call('experiment_prepare', PREPARE)).data;
+  const stopping = new AbortController();
+  const calling = call('experiment_run', { id }, { signal: stopping.signal });
+  await eventually(() => expect(readFileSync(mark, 'utf8')).toMatch(/\d\n/));
+  stopping.abort();
+  await expect(calling).rejects.toThrow();
+  await eventually(() => expect(readdirSync(space.temporary)).toEqual([]));
+  await eventually(() => expect(() => process.kill(Number(readFileSync(mark, 'utf8')), 0)).toThrow());
+  expect((await call('experiment_status', { id })).data).toMatchObject({ status: 'PREPARED', runs: 0 });
 });
 
 test('where the client cannot ask, runs a plan once for each approval at the terminal', async () => {

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from .commands import Commands
+from .events import Events
 from .hooks import Hooks
 from .relay import Relay
 from .settings import Settings
@@ -18,9 +19,10 @@ SKILLS = {
 def register(ctx: Any) -> None:
     """Starts nothing and creates no file."""
     settings = Settings(ctx)
-    relay = Relay(settings)
+    events = Events(ctx)
+    relay = Relay(settings, events.emit)
     tools = Tools(settings.catalogue["tools"], relay)
-    hooks = Hooks(ctx, settings, relay, tools)
+    hooks = Hooks(settings, relay, tools, events)
     commands = Commands(settings, relay)
 
     for tool in settings.catalogue["tools"]:
@@ -37,7 +39,7 @@ def register(ctx: Any) -> None:
     ctx.register_hook("pre_verify", hooks.pre_verify)
     ctx.register_hook("pre_llm_call", hooks.pre_llm_call)
     ctx.register_hook("on_session_start", hooks.on_session_start)
-    ctx.register_middleware("tool_execution", tools.timed)
+    ctx.register_middleware("tool_execution", hooks.tool_execution)
     ctx.register_command(
         "onceover",
         commands.slash,

@@ -1,13 +1,15 @@
 """`/onceover` in a chat, and `hermes onceover` in a terminal."""
 
-import argparse
 import os
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import host
 from .relay import Relay
 from .settings import Settings, Unavailable
+
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
 
 
 class Commands:
@@ -23,12 +25,14 @@ class Commands:
             return str(error)
 
     @staticmethod
-    def add_arguments(parser: argparse.ArgumentParser) -> None:
+    def add_arguments(parser: "ArgumentParser") -> None:
+        from argparse import REMAINDER
+
         # With no prefix that can be typed, options such as --help are passed on like any other word.
         parser.prefix_chars = "\0"
-        parser.add_argument("words", nargs=argparse.REMAINDER)
+        parser.add_argument("words", nargs=REMAINDER)
 
-    def terminal(self, args: argparse.Namespace) -> None:
+    def terminal(self, args: "Namespace") -> None:
         """The CLI takes this process's place, and with it the terminal, the signals and the exit code."""
         try:
             command = [*self._settings.command(), *args.words]

@@ -8,11 +8,22 @@ from typing import Any
 LOCAL_PLATFORMS = ("local", "cli", "tui", "desktop")
 
 
-def ask(module: str, function: str, *args: str) -> Any:
+def find(module: str, function: str) -> Any:
     try:
-        return getattr(import_module(module), function)(*args)
+        return getattr(import_module(module), function)
     except (ImportError, AttributeError):
         return None
+
+
+def ask(module: str, function: str, *args: str) -> Any:
+    found = find(module, function)
+    return found(*args) if found else None
+
+
+def warn(message: str) -> None:
+    import logging
+
+    logging.getLogger(__package__).warning("%s", message)
 
 
 def folder() -> str:

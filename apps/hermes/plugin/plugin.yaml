@@ -5,7 +5,8 @@ license: MIT
 requires_hermes: ">=0.19"
 provides_hooks: [pre_tool_call, post_tool_call, pre_verify, pre_llm_call, on_session_start]
 provides_middleware: [tool_execution]
-emits: [tool.completed, session.started, chaos.rule_added, recorder.cleared, replay.completed]
+emits:
+  [tool.completed, session.started, trace.captured, contract.drift, chaos.rule_added, recorder.cleared, replay.completed]
 config_schema:
   home: { type: str, description: "Where runs and traces are kept. Default: ONCEOVER_HOME, or the platform's data folder" }
   lease_db: { type: str, description: "The shared record: an absolute SQLite path, or a PostgreSQL URL" }

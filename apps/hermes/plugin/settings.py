@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import sys
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +12,7 @@ from . import host
 HERE = Path(__file__).parent
 KEYS = ("home", "lease_db", "instance_name", "chrome_path", "pass_env", "command")
 PLACES = ("HOME", "TMPDIR", "TERM", "DISPLAY", "XDG_CACHE_HOME", "PLAYWRIGHT_BROWSERS_PATH", "CHROME_PATH")
+INSTALL = 'Install Node (20.19 or later) and Onceover, then run "onceover hermes install".'
 
 
 class Unavailable(Exception):
@@ -56,11 +56,16 @@ class Settings:
         return str(self._values.get("instance_name") or f"hermes-{getattr(self._ctx, 'profile_name', 'default')}")
 
     @property
-    def _lease_db(self) -> str:
+    def lease_db(self) -> str:
         return os.path.expanduser(self._values.get("lease_db") or os.environ.get("ONCEOVER_LEASE_DB", ""))
 
+    @property
+    def lease_file(self) -> Path | None:
+        """None if the shared record is on a server."""
+        return None if "://" in self.lease_db else Path(self.lease_db or self.home / "lease.db").absolute()
+
     def has_lease(self) -> bool:
-        return bool(self._lease_db) or (self.home / "lease.db").exists()
+        return self.lease_file is None or self.lease_file.exists()
 
     def command(self) -> list[str]:
         if chosen := self._words("command"):
@@ -69,11 +74,11 @@ class Settings:
         installed: list[str] = json.loads(launcher.read_bytes())["command"] if launcher.exists() else []
         if installed and all(map(os.path.exists, installed)):
             return installed
+        import shutil
+
         if found := shutil.which("onceover"):
             return [found]
-        raise Unavailable(
-            'Node or Onceover was not found. Install both (Node 20.19 or later), then run "onceover hermes install".'
-        )
+        raise Unavailable(f"Node or Onceover was not found. {INSTALL}")
 
     def environment(self) -> dict[str, str]:
         """An allow-list, since Hermes keeps its provider keys in its own environment."""
@@ -81,7 +86,7 @@ class Settings:
         kept = {name: value for name, value in os.environ.items() if name in allowed or name.startswith("ONCEOVER_")}
         chosen = {
             "ONCEOVER_HOME": self.home,
-            "ONCEOVER_LEASE_DB": self._lease_db,
+            "ONCEOVER_LEASE_DB": self.lease_db,
             "CHROME_PATH": self._values.get("chrome_path"),
             "HERMES_HOME": host.ask("hermes_constants", "get_hermes_home") or os.environ.get("HERMES_HOME"),
         }

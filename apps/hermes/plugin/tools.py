@@ -69,9 +69,8 @@ class Tools:
 
         return handle
 
-    def timed(self, tool_name: str, args: Any, next_call: Callable[[Any], Any], **_: Any) -> Any:
-        if tool_name not in self.names:
-            return next_call(args)
+    @staticmethod
+    def timed(args: Any, next_call: Callable[[Any], Any]) -> Any:
         started = time.perf_counter()
         result = next_call(args)
         try:

@@ -1,7 +1,10 @@
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { workspace } from '../../cli/test/cli.js';
-import { REPAIRS, shop } from '../../cli/test/shop.js';
+import { parse } from 'yaml';
+import { example, workspace } from '../../cli/test/cli.js';
+import { CASE, git, REPAIRS, shop } from '../../cli/test/shop.js';
+import { serve } from './host.js';
 import { patiently, realHermes } from './real-hermes.js';
 
 test('a denial starts nothing, and an approved repair is reminded, verified and audited', async () => {
@@ -80,4 +83,98 @@ test('three processes share one lease, and the successor of a killed speaker see
   });
   await chats[successor].type('What was decided?');
   await patiently(() => expect(prompts[successor]).toMatch(/Which port\?.*Use 8080/));
+});
+
+/** Plays one turn that makes these calls, with every plan approved, and gives their results. */
+async function turn(space, calls, options) {
+  const results = [];
+  function* model() {
+    yield;
+    for (const call of calls) results.push(yield typeof call === 'function' ? call(results) : call);
+    yield 'Done.';
+  }
+  await (await realHermes(space, model(), 'hermes', options)).run('chat', '--yolo', '-q', 'Check the app.');
+  return results;
+}
+
+test('a case is given as an object, an edit by command is noticed, and a campaign runs', async () => {
+  const space = shop();
+  space.write('all.yaml', 'cases: [{ contract: case.yaml, repetitions: 2 }]');
+  const onIt = (tool) => (results) => [`onceover_experiment_${tool}`, { id: /"id":"(\w+)"/.exec(results[0])?.[1] }];
+  const results = await turn(space, [
+    ['onceover_experiment_prepare', { case: parse(CASE), intent: 'A retry saves one order' }],
+    onIt('watch'),
+    onIt('run'),
+    ['terminal', { command: 'echo "// edited" >> dist/checkout.js' }],
+    ['onceover_campaign_run', { campaign: 'all.yaml' }],
+    ['skill_view', { name: 'onceover:repair' }],
+  ]);
+  expect(results.slice(2)).toEqual(
+    ['"status":"REPRODUCED"', ' is STALE', '"FAIL":2', 'Freeze it'].map((text) => expect.stringContaining(text)),
+  );
+});
+
+test.each([
+  ['Node', { command: ['/no/such/node'] }, /Install Node.*onceover hermes install/],
+  ['browser', { chrome_path: '/no/such/browser' }, /CHROME_PATH/],
+])('with no %s, the result says what to do', async (_, settings, mend) => {
+  const [result] = await turn(workspace(), [['onceover_run', { case: example('checkout-broken') }]], { settings });
+  expect(result).toMatch(mend);
+});
+
+const LISTENER = `
+def register(ctx):
+    def hear(**trace):
+        with open(__file__ + ".heard", "a") as file:
+            print(trace["path"], file=file)
+    if hasattr(ctx, "subscribe"):
+        ctx.subscribe("onceover:trace.captured", hear)
+    else:
+        hear(path="no events in this release")
+`;
+
+test("a proxy outlives Node's death, and another plugin hears of its traffic", async () => {
+  const space = workspace();
+  const target = await serve(() => 'tea');
+  let started;
+  function* model() {
+    yield;
+    started = yield ['onceover_proxy_start', { target }];
+    yield 'It is recording.';
+  }
+  const hermes = await realHermes(space, model(), 'hermes', { plugins: ['listener'] });
+  const folder = join(hermes.hermesHome, 'plugins/listener');
+  mkdirSync(folder);
+  writeFileSync(join(folder, 'plugin.yaml'), 'name: listener');
+  writeFileSync(join(folder, '__init__.py'), LISTENER);
+  const chat = await hermes.chat();
+  await chat.type('Record my API.');
+  await chat.see(/It is recording/);
+  const { url, pid } = JSON.parse(started).data;
+  process.kill(pid, 'SIGKILL');
+  await patiently(async () => expect(await (await fetch(`${url}/orders`)).json()).toBe('tea'));
+  await patiently(() =>
+    expect(readFileSync(join(folder, '__init__.py.heard'), 'utf8')).toMatch(/^(\/orders|no events)/),
+  );
+  await chat.type('/onceover status');
+  await chat.see(/is back/);
+});
+
+test('Hermes installs the portable copy, past its scan and its doctor where it has them', async () => {
+  const space = workspace();
+  await space.run(['hermes', 'install', '--out', '.']);
+  for (const words of [
+    ['init', '-q'],
+    ['add', '.'],
+    ['commit', '-qm', 'Publish'],
+  ])
+    git(space.cwd, ...words);
+  const hermes = await realHermes(space, [].values());
+  rmSync(join(hermes.hermesHome, 'plugins/onceover'), { recursive: true });
+  // With no --force and nobody to ask, any finding above medium fails this.
+  await hermes.run('plugins', 'install', `file://${space.cwd}`, '--enable');
+  const hasDoctor = (await hermes.run('plugins', '--help')).stdout.includes('doctor');
+  const { stdout } = await hermes.run('plugins', ...(hasDoctor ? ['doctor', 'onceover', '--ci'] : ['list']));
+  expect(stdout).toContain('onceover');
+  expect(stdout).not.toMatch(/WARN|ERROR/);
 });

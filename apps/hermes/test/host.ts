@@ -1,5 +1,6 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
@@ -10,6 +11,16 @@ const STAND_IN = fileURLToPath(new URL('stand_in.py', import.meta.url));
 const ps = (...args) => spawnSync('ps', args, { encoding: 'utf8' }).stdout.trim();
 
 export const isRunning = (pid) => /^[^Z]/.test(ps('-o', 'stat=', '-p', String(pid)));
+
+/** A service that answers each request with what `reply` gives, as JSON. */
+export async function serve(reply, port = 0) {
+  const service = createServer((request, response) =>
+    response.setHeader('content-type', 'application/json').end(JSON.stringify(reply(request))),
+  ).listen(port, '127.0.0.1');
+  await once(service, 'listening');
+  onTestFinished(() => void service.close());
+  return `http://127.0.0.1:${service.address().port}`;
+}
 
 export async function install(space, name = 'hermes') {
   const hermesHome = join(space.temporary, '..', name);
@@ -59,7 +70,7 @@ export async function host(space, { release = 'new', settings = {}, env = {}, fo
     ended,
     printed,
     call: (tool, args = {}, approve = false) => act('call', { tool: `onceover_${tool}`, args, approve }),
-    hook: (name, fields = {}) => act('hook', { name, ...fields }),
+    hook: (name, fields = {}) => act('hook', { name, session_id: 's1', ...fields }),
     slash: (text, platform = 'cli') => act('slash', { text, platform }),
   };
 }

@@ -1,13 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { createServer } from 'node:http';
-import { once } from 'node:events';
 import { join } from 'node:path';
 import { Ajv } from 'ajv';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { eventually, example, workspace } from '../../cli/test/cli.js';
 import { CASE, REPAIRS, shop, writeShop } from '../../cli/test/shop.js';
-import { host, install, isRunning } from './host.js';
+import { host, install, isRunning, serve } from './host.js';
 
 const PREPARE = { case: 'case.yaml', intent: 'A retry saves one order' };
 
@@ -30,6 +29,7 @@ test.each(['old', 'new'])(
     const hermes = await host(space, { release });
     expect(await hermes.act('ask', { tool: 'terminal', args: {} })).toBeNull();
     expect(await hermes.hook('pre_llm_call')).toBeNull();
+    expect(await hermes.act('shell', { args: {} })).toEqual({ output: '' });
     expect(await hermes.hook('pre_verify', { changed_paths: [join(space.cwd, 'a.js')] })).toBeNull();
     const { tools, effects } = await hermes.act('seen');
     expect(effects).toEqual([]);
@@ -42,6 +42,17 @@ test.each(['old', 'new'])(
     expect(existsSync(join(space.home, 'runs.db'))).toBe(true);
   },
 );
+
+test('starts no Node for stores that hold nothing to tell', async () => {
+  const space = shop();
+  await space.run(['experiment', 'prepare', 'case.yaml', '--intent', 'One order']);
+  await space.run(['lease', 'report', 'Begun', '--kind=update', '--id=u1', '--task=shop', '--source=bob']);
+  const hermes = await host(space);
+  expect(await hermes.hook('pre_llm_call')).toBeNull();
+  expect(await hermes.hook('pre_verify', { changed_paths: [space.cwd] })).toBeNull();
+  expect(readdirSync(space.home)).toEqual(expect.arrayContaining(['lease.db', 'runs.db']));
+  expect(hermes.children()).toEqual([]);
+});
 
 test('reproduces a bug, reminds after the repair, and verifies it', async () => {
   const space = shop();
@@ -76,6 +87,48 @@ test('reproduces a bug, reminds after the repair, and verifies it', async () => 
   });
 });
 
+test('tells of an edit that a command made, once, and again at the end of the turn', async () => {
+  const space = shop();
+  const hermes = await host(space);
+  const { id } = (await hermes.call('experiment_prepare', PREPARE)).data;
+  await hermes.call('experiment_watch', { id });
+  await hermes.call('experiment_run', { id }, true);
+  const command = () => hermes.act('shell', { args: { workdir: space.temporary } });
+  expect(await command()).toEqual({ output: '' });
+  writeShop(space.cwd, REPAIRS.durable);
+  expect(await command()).toEqual({ output: '', onceover: expect.stringContaining(`${id} is STALE`) });
+  expect(await command()).toEqual({ output: '' });
+  const elsewhere = { changed_paths: [space.temporary] };
+  expect((await hermes.hook('pre_verify', elsewhere)).message).toContain(`${id} is STALE`);
+  expect(await hermes.hook('pre_verify', { ...elsewhere, session_id: 'another' })).toBeNull();
+  await hermes.call('experiment_run', { id }, true);
+  expect(await hermes.hook('pre_verify', elsewhere)).toBeNull();
+});
+
+test('takes a case as an object, or as its JSON text', async () => {
+  const hermes = await host(shop());
+  const given = parse(CASE);
+  const checked = await hermes.call('validate', { cases: ['case.yaml', given, { ...given, faults: ['fire'] }] });
+  expect(checked.data.cases).toMatchObject([{ valid: true }, { valid: true }, { problems: [{ field: 'faults[0]' }] }]);
+  const { id } = (await hermes.call('experiment_prepare', { ...PREPARE, case: given })).data;
+  expect((await hermes.call('experiment_run', { id }, true)).data.status).toBe('REPRODUCED');
+  expect((await hermes.call('run', { case: JSON.stringify(given) }, true)).data.verdict).toBe('FAIL');
+  expect((await hermes.call('experiment_prepare', { ...PREPARE, case: 7 })).error.message).toMatch(/^case: expected/);
+});
+
+test('shows every case of a campaign, and runs none that changed after the prompt', async () => {
+  const space = markedShop();
+  space.write('plain.yaml', CASE);
+  space.write('all.yaml', 'cases: [{ contract: plain.yaml }, { contract: case.yaml }]');
+  const hermes = await host(space);
+  const run = { tool: 'onceover_campaign_run', args: { campaign: 'all.yaml' } };
+  expect((await hermes.act('ask', run)).message).toMatch(/plain × 1[^]*case × 1\n +setup +sh -c/);
+  space.write('plain.yaml', CASE.replace('tea', 'coffee'));
+  expect((await hermes.act('handle', run)).error.code).toBe('approval_required');
+  expect(existsSync(space.mark)).toBe(false);
+  expect((await hermes.call('campaign_run', run.args, true)).data.counts.FAIL).toBe(2);
+});
+
 test('starts nothing after a denial, without the prompt, or for a case that changed after it', async () => {
   const space = markedShop();
   const hermes = await host(space);
@@ -98,6 +151,8 @@ test('starts nothing after a denial, without the prompt, or for a case that chan
   expect(await hermes.slash(`run ${id}`)).toMatch(/^REPRODUCED/);
   expect(await hermes.slash(`run ${id}`)).toMatch(/^Nothing ran/);
   expect((await hermes.call('run', run.args, true)).data.verdict).toBe('FAIL');
+  await space.run(['approve', (await hermes.slash('run case.yaml')).split(' ').at(-1), '--yes']);
+  expect(await hermes.slash('run case.yaml')).toMatch(/^FAIL/);
 });
 
 test.each(['an interrupt', 'the death of Hermes'])('%s ends the run and its processes', async (cause) => {
@@ -128,7 +183,7 @@ test('keeps one child, without provider keys, and replaces it when it dies', asy
 
 test.each([
   [['/no/such/node'], /Install Node/],
-  [['sh', '-c', 'echo broken build >&2; exit 3'], /exit 3. broken build/],
+  [['sh', '-c', 'echo broken build >&2; exit 3'], /exit 3. broken build.*Install Node/],
 ])('says what is wrong, and blocks runs, when the command is %j', async (command, message) => {
   const hermes = await host(workspace(), { settings: { command } });
   expect((await hermes.call('list')).error.message).toMatch(message);
@@ -165,12 +220,10 @@ test('names a wrong argument, and what is allowed', async () => {
 
 test('hosts a proxy, emits events, and replays a write only once it is approved', async () => {
   let writes = 0;
-  const service = createServer((_, response) => response.end(String(++writes))).listen(0, '127.0.0.1');
-  await once(service, 'listening');
-  onTestFinished(() => void service.close());
+  const target = await serve(() => ++writes);
   const space = workspace();
   const hermes = await host(space);
-  const { url } = (await hermes.call('proxy_start', { target: `http://127.0.0.1:${service.address().port}` })).data;
+  const { url } = (await hermes.call('proxy_start', { target })).data;
   await (await fetch(`${url}/orders`, { method: 'POST', body: 'tea' })).text();
   const [{ id }] = (await hermes.call('traces_list')).data.traces;
   expect((await hermes.call('replay', { id })).directive.message).toContain('POST /orders');
@@ -180,9 +233,12 @@ test('hosts a proxy, emits events, and replays a write only once it is approved'
   expect(await hermes.call('replay', { id })).toMatchObject({ directive: null, ok: true });
   expect(writes).toBe(3);
   await hermes.call('chaos_add', { fault: 'status' });
-  expect((await hermes.act('seen')).events).toEqual(
-    expect.arrayContaining(['tool.completed', 'replay.completed', 'chaos.rule_added']),
-  );
+  expect(Object.fromEntries((await hermes.act('seen')).events)).toMatchObject({
+    'tool.completed': { tool: 'onceover_chaos_add', ok: true },
+    'trace.captured': { id, method: 'POST', path: '/orders', status: 200 },
+    'replay.completed': { replayedFrom: id, newStatus: 200 },
+    'chaos.rule_added': { fault: 'status' },
+  });
   expect(await hermes.slash('simulate')).toContain('went well');
 });
 

@@ -46,7 +46,7 @@ async function scriptedModel(script) {
 }
 
 /** A Hermes home with the plugin installed and enabled, whose model plays `script`. */
-export async function realHermes(space, script, name = 'hermes') {
+export async function realHermes(space, script, name = 'hermes', { settings = {}, plugins = [] } = {}) {
   const { hermesHome } = await install(space, name);
   const origin = await scriptedModel(script);
   const config = {
@@ -62,7 +62,10 @@ export async function realHermes(space, script, name = 'hermes') {
     auxiliary: { title_generation: { enabled: false } },
     lsp: { enabled: false },
     approvals: { mode: 'manual' },
-    plugins: { enabled: ['onceover'], entries: { onceover: { settings: { home: space.home, instance_name: name } } } },
+    plugins: {
+      enabled: ['onceover', ...plugins],
+      entries: { onceover: { settings: { home: space.home, instance_name: name, ...settings } } },
+    },
   };
   writeFileSync(join(hermesHome, 'config.yaml'), JSON.stringify(config));
   // Hermes looks for updates and model data. The scripted model, as its proxy, turns those away.

@@ -56,7 +56,7 @@ class NewContext(OldContext):
 
     def emit(self, event, payload=None):
         declared(event)
-        events.append(event)
+        events.append([event, payload])
 
     def on_unload(self, callback):
         pass
@@ -90,6 +90,14 @@ def call(tool, args, approve=False):
     return {"directive": directive, **result}
 
 
+def shell(args):
+    """Hermes's own terminal tool, after a command that printed nothing."""
+    text = hooks["tool_execution"](
+        tool_name="terminal", args=args, next_call=lambda _: '{"output": ""}', session_id="s1"
+    )
+    return json.loads(text)
+
+
 def slash(text, **given):
     return commands["slash"](text, **given)
 
@@ -114,7 +122,7 @@ def answer(request):
     sys.stdout.flush()
 
 
-ACTIONS = {action.__name__: action for action in (hook, ask, handle, call, slash, terminal, seen, interrupt.set)}
+ACTIONS = {action.__name__: action for action in (hook, ask, handle, call, shell, slash, terminal, seen, interrupt.set)}
 sys.modules["tools.interrupt"] = types.SimpleNamespace(is_interrupted=interrupt.is_set)
 config = {"plugins": {"entries": {"onceover": {"settings": settings}}}}
 sys.modules["hermes_cli.config"] = types.SimpleNamespace(load_config=lambda: config)

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { bounded } from '../src/agents/bounded.js';
@@ -18,6 +19,16 @@ it('keeps any output within its bound, and says when it cut', () =>
 it('points a model only to tools that exist', () => {
   const named = JSON.stringify([GUIDANCE, NEXT_BY_STATUS]).match(/onceover_\w+/g);
   expect(describeTools().map(({ name }) => name)).toEqual(expect.arrayContaining([...new Set(named)]));
+});
+
+it('has each tool that the docs give in place of those of other plugins', () => {
+  const page = readFileSync(new URL('../../../docs/hermes.md', import.meta.url), 'utf8');
+  const rows = [...page.matchAll(/^\| (`(?:crashlab|faultline|crown)_.*?) \| (.*) \|$/gm)];
+  const namesIn = (column) => rows.flatMap((row) => row[column].match(/\w+/g));
+  expect(new Set(namesIn(1)).size).toBe(14 + 6 + 2);
+  expect(describeTools().map(({ name }) => name)).toEqual(
+    expect.arrayContaining(namesIn(2).map((name) => `onceover_${name}`)),
+  );
 });
 
 it('calls no tool read-only that needs approval', () =>

@@ -11,8 +11,8 @@ export interface ToolDescription {
 }
 
 /** The tools as a host shows them to a model. */
-export const describeTools = (): ToolDescription[] =>
-  [...TOOLS.values()].map(({ name, operation: { summary, needsApproval }, entries, use, readOnly = false }) => {
+export const describeTools = ({ hasSkills = false } = {}): ToolDescription[] =>
+  [...TOOLS.values()].map(({ name, operation: { summary, needsApproval }, entries, use, skill, readOnly = false }) => {
     // Checks that JSON Schema cannot state are still made when the tool is called.
     const schema = toJsonSchema(v.strictObject(entries), { errorMode: 'ignore', typeMode: 'input' });
     delete schema.$schema;
@@ -21,6 +21,7 @@ export const describeTools = (): ToolDescription[] =>
     const sentences = [
       `${summary.replace(/^Print /, 'Give ')}.`,
       use,
+      hasSkills && skill && `The skill onceover:${skill} has the whole workflow.`,
       needsApproval && 'The user is asked to approve its plan.',
     ];
     const parameters = { ...schema, type: 'object' as const };

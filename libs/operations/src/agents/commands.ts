@@ -1,4 +1,4 @@
-import { messageOf } from '@onceover/contract';
+import { messageOf, type RunResult } from '@onceover/contract';
 import type { OutputOf } from '../table.js';
 import { inert } from './results.js';
 import type { Speaker } from './speaker.js';
@@ -30,10 +30,11 @@ interface Command {
 /** A slash command never passes the host's prompt, so a tool runs here only on a grant from the terminal. */
 async function spend<Output>(
   tool: string,
-  { toolbox, id, call }: Scene,
+  args: object,
+  { toolbox, call }: Scene,
   say: (output: Output) => string,
 ): Promise<string> {
-  const { data, error, next } = await toolbox.call(tool, { id }, call);
+  const { data, error, next } = await toolbox.call(tool, args, call);
   if (!error) return say(data as Output);
   const approve = /onceover approve \S+$/.exec(next);
   return approve ? `Nothing ran. Approve the plan in a terminal, then try again: hermes ${approve[0]}` : error.message;
@@ -62,13 +63,21 @@ const COMMANDS: Record<string, Command> = {
   },
   run: {
     takes: 'ID',
-    terminal: 'experiment run ID',
+    terminal: 'experiment run ID (or: run CASE)',
     run: (scene) =>
-      spend<OutputOf<'experiment.run'>>(
-        'onceover_experiment_run',
-        scene,
-        ({ status, reason }) => `${status}: ${reason}`,
-      ),
+      /\.(ya?ml|json)$/i.test(scene.id)
+        ? spend<RunResult>(
+            'onceover_run',
+            { case: scene.id },
+            scene,
+            ({ verdict, id }) => `${verdict}. Details: hermes onceover report ${id}`,
+          )
+        : spend<OutputOf<'experiment.run'>>(
+            'onceover_experiment_run',
+            { id: scene.id },
+            scene,
+            ({ status, reason }) => `${status}: ${reason}`,
+          ),
   },
   simulate: {
     terminal: 'demo recorder',
@@ -81,7 +90,12 @@ const COMMANDS: Record<string, Command> = {
     takes: 'ID',
     terminal: 'replay ID',
     run: (scene) =>
-      spend<OutputOf<'replay'>>('onceover_replay', scene, ({ newStatus }) => `The replay got ${newStatus}.`),
+      spend<OutputOf<'replay'>>(
+        'onceover_replay',
+        { id: scene.id },
+        scene,
+        ({ newStatus }) => `The replay got ${newStatus}.`,
+      ),
   },
   here: { terminal: 'lease run --name NAME', run: ({ speaker, toolbox, call }) => speaker.join(toolbox, call) },
   leave: { terminal: 'lease status (and end the process that speaks)', run: ({ speaker }) => speaker.leave() },

@@ -6,6 +6,8 @@ export interface Guidance {
   /** When to use it, in the words that a model would search for. */
   use?: string;
   next?: string;
+  /** Hermes leaves a plugin's skills out of its index, so a tool has to name them. */
+  skill?: 'repair' | 'traffic';
   /** It changes nothing of the user's. */
   readOnly?: true;
   /** Its output is Onceover's own, with no app data or conversation in it. */
@@ -38,6 +40,7 @@ export const GUIDANCE: Partial<Record<OperationName, Guidance>> = {
   },
   'experiment.prepare': {
     use: 'Start here to check or fix an app where a retry should save one order, payment or record (idempotency). Write the case first: see onceover_schema.',
+    skill: 'repair',
   },
   'experiment.run': { use: 'Call it before a fix to reproduce the bug, and after it to reach VERIFIED.' },
   'experiment.status': reads('Check it before claiming that a fix is verified.'),
@@ -63,6 +66,7 @@ export const GUIDANCE: Partial<Record<OperationName, Guidance>> = {
   },
   'proxy.start': {
     use: 'Starts a recording HTTP proxy in front of an API, to debug it or inject faults. It answers at once.',
+    skill: 'traffic',
     next: "Send requests to the proxy's url, then call onceover_traces_list. End with onceover_proxy_stop.",
   },
   'proxy.status': reads('Gives the URL of each recording proxy.'),
@@ -76,6 +80,7 @@ export const GUIDANCE: Partial<Record<OperationName, Guidance>> = {
     use: 'Injects errors such as 429 or 503, latency, resets or lost replies in the recording proxy.',
     next: 'Send requests through the proxy, read onceover_traces_list, then call onceover_chaos_remove.',
   },
+  'demo.recorder': { use: 'A simulation on a service of its own, which fills the recorder with examples.' },
   'chaos.list': reads('Shows which faults are being injected.'),
   replay: { use: 'Proves an API fix with the request that failed. It may repeat a write.' },
   'lease.report': {

@@ -32,7 +32,7 @@ export async function handle(
   shell: Context,
 ): Promise<{ folder: string; tools: number; portable: boolean }> {
   const source = productPath(shell, 'apps/hermes/plugin');
-  const tools = describeTools();
+  const tools = describeTools({ hasSkills: true });
   const portable = input.out !== undefined;
   const manifest = {
     ...(parse(await readFile(join(source, 'plugin.yaml'), 'utf8')) as object),

@@ -5,6 +5,7 @@ import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { Context } from '../operation.js';
 import type { Plan } from '../plans/plan.js';
 import { describeTools } from './catalogue.js';
+import { stepsTo } from './progress.js';
 import { productVersion } from './product.js';
 import { promptFor } from './results.js';
 import { Toolbox } from './toolbox.js';
@@ -48,12 +49,19 @@ function serverOf(toolbox: Toolbox, shell: Context, running: Set<Promise<unknown
       annotations: { readOnlyHint: readOnly },
     })),
   }));
-  server.setRequestHandler('tools/call', async ({ params }, { mcpReq: { signal, inputResponses, envelope } }) => {
+  server.setRequestHandler('tools/call', async ({ params }, { mcpReq }) => {
+    const { signal, inputResponses, envelope } = mcpReq;
+    const progressToken = mcpReq._meta?.progressToken;
     let unanswered: Plan | undefined;
     const calling = toolbox.call(params.name, params.arguments ?? {}, {
       name: process.env.ONCEOVER_NAME || 'mcp',
       cwd: shell.cwd,
       signal,
+      emit: stepsTo((step) => {
+        if (progressToken === undefined) return;
+        // A client that has gone cancels the call too.
+        mcpReq.notify({ method: 'notifications/progress', params: { progressToken, ...step } }).catch(() => {});
+      }),
       answerTo(plan) {
         if (inputResponses?.[questionOf(plan)])
           return acceptedContent(inputResponses, questionOf(plan))?.approve === true;

@@ -6,6 +6,10 @@ import type { Call, Toolbox } from './toolbox.js';
 export class Speaker {
   #part: { stopping: AbortController; ended: Promise<unknown> } | undefined;
 
+  get takesPart(): boolean {
+    return this.#part !== undefined;
+  }
+
   /** Answers once it is known who speaks. */
   join(toolbox: Toolbox, call: Call): Promise<string> {
     if (this.#part) return Promise.resolve('This Hermes already takes part.');

@@ -1,6 +1,6 @@
 import { OnceoverError } from '@onceover/contract';
 import type { BrowserPool } from '@onceover/runner';
-import { invoke, type Context } from '../operation.js';
+import { invoke, type Context, type OperationEvent } from '../operation.js';
 import { ApprovalWaived, NotApproved } from '../plans/approval.js';
 import type { Plan } from '../plans/plan.js';
 import { OPERATIONS, type OperationName, type OutputOf } from '../table.js';
@@ -11,6 +11,8 @@ import { TOOLS, type Identity, type Tool } from './tools.js';
 export interface Call extends Identity {
   cwd: string;
   signal: AbortSignal;
+  /** Hears of progress. A proxy goes on calling it after its call has ended. */
+  emit?(event: OperationEvent): void;
   /** The user's answer to this plan, if the host has one. */
   answerTo?(plan: Plan): boolean | undefined;
 }
@@ -38,15 +40,16 @@ async function isApproved(plan: Plan, { answerTo }: Call): Promise<boolean> {
 /** Runs tools for one host, and holds what outlives a call: the browser and the proxies. */
 export class Toolbox {
   readonly #shell: Context;
-  #hasProxies = false;
+  /** The input of each running proxy, by its port. */
+  readonly proxies = new Map<number, { port: number }>();
   #browsers: Promise<BrowserPool> | undefined;
 
   constructor(shell: Context) {
     this.#shell = shell;
   }
 
-  #context({ cwd, signal, session }: Call): Context {
-    return { caller: 'model', cwd, signal, session: session || undefined, examples: this.#shell.examples, emit() {} };
+  #context({ cwd, signal, session, emit = () => {} }: Call): Context {
+    return { caller: 'model', cwd, signal, session: session || undefined, examples: this.#shell.examples, emit };
   }
 
   /** What a call would need approval for. Nothing runs. */
@@ -69,8 +72,9 @@ export class Toolbox {
       const { tool, input } = prepare(name, args, call);
       const browsers = tool.operation.needsApproval ? await this.#pool() : undefined;
       const confirm = (plan: Plan): Promise<boolean> => isApproved(plan, call);
-      const output = await invoke(tool.operation, input, { ...this.#context(call), browsers, confirm });
-      if (tool.operation === OPERATIONS['proxy.start']) this.#hasProxies = true;
+      const output = await (tool.operation === OPERATIONS['proxy.start']
+        ? this.#startProxy(input, call)
+        : invoke(tool.operation, input, { ...this.#context(call), browsers, confirm }));
       // After the reply has gone, so that opening tabs does not hold it up.
       if (browsers) setImmediate(() => void browsers.warm());
       return success(tool, output);
@@ -90,6 +94,18 @@ export class Toolbox {
     return invoke(OPERATIONS[name], input, { ...this.#context(call), ...more }) as Promise<OutputOf<Name>>;
   }
 
+  async #startProxy(input: object, call: Call): Promise<unknown> {
+    const entry = { ...input, port: 0 };
+    const emit = (event: OperationEvent): void => {
+      // By now another proxy may have the port.
+      if (event.event === 'proxy_stopped' && this.proxies.get(entry.port) === entry) this.proxies.delete(entry.port);
+      call.emit?.(event);
+    };
+    const status = await this.operate('proxy.start', input, call, { emit });
+    this.proxies.set((entry.port = status.port), entry);
+    return status;
+  }
+
   #pool(): Promise<BrowserPool> {
     return (this.#browsers ??= import('@onceover/runner').then(({ BrowserPool }) => new BrowserPool()));
   }
@@ -97,7 +113,7 @@ export class Toolbox {
   /** Proxies are stopped in good order, so that their last records are stored. */
   async close(): Promise<void> {
     (await this.#browsers)?.close();
-    if (!this.#hasProxies) return;
+    if (this.proxies.size === 0) return;
     const call = { name: '', cwd: this.#shell.cwd, signal: new AbortController().signal };
     const { proxies } = await this.operate('proxy.status', {}, call);
     for (const { port, pid } of proxies) if (pid === process.pid) await this.operate('proxy.stop', { port }, call);

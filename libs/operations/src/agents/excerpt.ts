@@ -1,6 +1,5 @@
 import type { Entry } from '@onceover/lease';
 import { bounded } from './bounded.js';
-import { NEXT_BY_STATUS } from './guidance.js';
 import { UNTRUSTED } from './results.js';
 import type { Call, Toolbox } from './toolbox.js';
 
@@ -8,19 +7,6 @@ const SHOWN = 5;
 const LONGEST_TEXT = 500;
 /** Hermes moves longer context into a file. */
 const LONGEST_EXCERPT = 8000;
-
-/** What is left to do for the watched experiments whose projects hold these paths. */
-export async function reminder(toolbox: Toolbox, paths: string[], call: Call): Promise<string | undefined> {
-  const { experiments } = await toolbox.operate(
-    'experiment.list',
-    { watched: true, touching: paths, limit: SHOWN },
-    call,
-  );
-  const lines = experiments.map(
-    ({ id, status }) => `Onceover experiment ${id} is ${status}. ${NEXT_BY_STATUS[status]}`,
-  );
-  return lines.join('\n') || undefined;
-}
 
 const brief = ({ id, task, source, text, question }: Entry): object => ({
   id: question?.id ?? id,
