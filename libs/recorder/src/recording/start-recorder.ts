@@ -8,7 +8,6 @@ import { admission } from './admission.js';
 import type { TraceNotice } from './bulletin.js';
 import { copyLimitFor } from './capture.js';
 import { serveControl, type ProxyStatus } from './control.js';
-import { pooledPass } from './pooled-pass.js';
 import { Scribe, type Receipt } from './scribe.js';
 import { Tap } from './tap.js';
 import { guardedLookup, parseTarget } from './target-policy.js';
@@ -41,6 +40,8 @@ const GRACE_MS = 1000;
 /** A reverse proxy on 127.0.0.1 that records, audits and injects faults. */
 export async function startRecorder(options: RecorderOptions): Promise<Recorder> {
   const target = parseTarget(options.target);
+  // undici takes longer to load than most commands take to run, and only a proxy needs it.
+  const { pooledPass } = await import('./pooled-pass.js');
   const store = new TraceStore(options.store);
   const scribe = new Scribe(options.store, options.onLoss, options.onTrace);
   const tap = new Tap(target.origin, scribe, copyLimitFor(store.settings()));
