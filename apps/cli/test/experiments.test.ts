@@ -38,7 +38,7 @@ test(
     const report = await space.json(['experiment', 'report', id, '--html', html, '--markdown', markdown]);
     expect(report.run).toMatchObject({ number: 5, failure: { number: 1 } });
     expect(report.run.accounts.map(({ restart }) => restart !== null)).toEqual([false, true]);
-    expect(readFileSync(html, 'utf8')).toMatch(/<ins>\+.*repaired/);
+    expect(readFileSync(html, 'utf8')).toMatch(/"diff":.*\\n\+.*repaired/);
     expect(readFileSync(markdown, 'utf8')).toContain('| after_commit on POST /orders | FAIL | PASS |');
     const first = await space.run(['experiment', 'report', id, '--run', '1']);
     expect(first.stdout).toMatch(/now: VERIFIED[^]*Run 1 of 5.*: REPRODUCED[^]*After restart +absent/);

@@ -10,18 +10,18 @@ interface Question {
 
 /** A call that needs approval shows its plan, and is then sent again with the ticket, or the ticket is dropped. */
 function asking(transport: Transport, ask: (question: Question) => void): Transport {
-  const call: Transport['call'] = (name, input, onProgress) =>
-    transport.call(name, input, onProgress).catch(async (error: unknown) => {
+  const call: Transport['call'] = (name, input) =>
+    transport.call(name, input).catch(async (error: unknown) => {
       if (!(error instanceof CallError)) throw error;
       const { ticket, planText } = error.failure;
       if (!ticket || !planText) throw error;
       const isAgain = error.failure.error.code === 'approval_mismatch';
       if (await new Promise((answer) => ask({ planText, isAgain, answer })))
-        return call(name, { ...input, approve: ticket }, onProgress);
+        return call(name, { ...input, approve: ticket });
       await transport.call('plans.decline', { ticket });
       throw new CallError({ error: { code: 'declined', message: 'Nothing ran.' } });
     });
-  return { call };
+  return { ...transport, call };
 }
 
 export function Approvals({ transport, children }: { transport: Transport; children: ReactNode }): ReactNode {

@@ -1,5 +1,5 @@
 import type { PageInput, PageOperation, PageOutput } from '@onceover/operations';
-import { createContext, useContext, useEffect, useState } from 'react';
+import { createContext, useContext, useEffect, useRef, useState } from 'react';
 import { CallError, type Transport } from './transport.js';
 
 export const TransportContext = createContext<Transport>(undefined as never);
@@ -8,6 +8,9 @@ export interface Query<Data> {
   data?: Data;
   error?: Error;
 }
+
+/** The pause between two readings of what must show within a quarter of a second. */
+export const LIVE_MS = 120;
 
 const changes = new EventTarget();
 
@@ -46,6 +49,16 @@ export function useQuery<Name extends PageOperation>(
     };
   }, [transport, key, everyMs]);
   return state.key === key ? state : {};
+}
+
+/** Has every query read again when `mark` changes, as when another process has stored a run. */
+export function useRereadOn(mark: string | undefined): void {
+  const last = useRef(mark);
+  useEffect(() => {
+    if (mark === undefined) return;
+    if (last.current !== undefined && last.current !== mark) changes.dispatchEvent(new Event('change'));
+    last.current = mark;
+  }, [mark]);
 }
 
 export interface Action {

@@ -1,11 +1,12 @@
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { HermesStore } from '../../../libs/transcript/test/hermes-store.js';
-import { exampleText, workspace } from '../../cli/test/cli.js';
+import { eventually, exampleText, workspace } from '../../cli/test/cli.js';
 import { experimentIn, REPAIRS, shop, writeShop } from '../../cli/test/shop.js';
+import { host } from '../../hermes/test/host.js';
 import { pageIn } from './dashboard.js';
 
 const MARKUP = '<b id="markup">bold</b>';
@@ -51,6 +52,15 @@ test('runs a case after approval, and opens on its first finding', SLOW, async (
   const opened = page.locator('.cell[aria-current=true]');
   expect(await opened.textContent()).toBe('FAIL');
   expect(await page.getByRole('list', { name: 'Sequence' }).textContent()).toMatch(/sends POST \/orders.*Fault: /);
+  const steps = await page.getByRole('list', { name: 'Sequence' }).locator('li > span').allTextContents();
+  expect(steps.filter((step) => step.includes(', to '))).toEqual([
+    'Client, to App, sends POST /orders',
+    'App, to Proxy, answers 201',
+    'Proxy, to Client, Fault: loses the reply',
+    'Client, to App, sends POST /orders again',
+    'App, to Client, answers 201',
+  ]);
+  await see('Rows at the fault');
   await see('+ found');
   await see('--faults after_commit');
   await page
@@ -58,11 +68,66 @@ test('runs a case after approval, and opens on its first finding', SLOW, async (
     .first()
     .evaluate((image) => image.decode());
   await inspect('run');
+  await page.getByText('judged by rules').scrollIntoViewIfNeeded();
+  await inspect('run-end');
 
   await opened.press('ArrowLeft');
   await see('before delivery on POST /orders');
   await page.reload();
   await see('before delivery on POST /orders');
+});
+
+test('fills in the matrix of a run from a terminal, and forgets one that was killed', SLOW, async () => {
+  const space = workspace();
+  space.write('checkout.yaml', exampleText('checkout-broken'));
+  const { page, see, inspect, call } = await pageIn(space);
+  await see('No runs yet');
+  const { child, ended } = space.start(['run', 'checkout.yaml']);
+  const [live] = await Promise.all([
+    eventually(async () => {
+      const [underWay] = (await call('runs.list')).live;
+      expect(underWay.cells.map(({ verdict }) => verdict)).toContain('FAIL');
+      return underWay;
+    }),
+    see(/Running: \d+ of 10 scenarios/),
+  ]);
+  await ended;
+  await see('Repair (');
+  expect(child.exitCode).toBe(1);
+  expect(readdirSync(join(space.home, 'live'))).toEqual([]);
+
+  // What a process leaves behind when it is killed.
+  const left = join(space.home, 'live', 'left.json');
+  writeFileSync(left, JSON.stringify(live));
+  utimesSync(left, new Date(2100, 0), new Date(2100, 0));
+  await see('Found so far');
+  await page.locator('.cell.waiting').first().waitFor();
+  await inspect('live');
+  utimesSync(left, 0, 0);
+  await see('Repair (');
+  expect(readdirSync(join(space.home, 'live'))).toEqual([]);
+});
+
+test("audits the conversation that asked for an experiment's run, with nothing typed", SLOW, async () => {
+  const space = shop();
+  const { id, run } = await experimentIn(space);
+  const store = new HermesStore(join(space.cwd, 'hermes'));
+  onTestFinished(() => void store.database.close());
+  space.write('.git/info/exclude', 'hermes\n');
+  store.session('s1');
+  store.use('s1', 'terminal', { command: 'sed -i s/a/b/ dist/checkout.js' }, { output: '', exit_code: 0 });
+  const { see, follow } = await pageIn(space);
+  await follow('Experiments');
+  await see('No agent asked for these runs');
+  const hermes = await host(space);
+  const asked = hermes.call('experiment_run', { id }, true);
+  await see(/Running: |Learning from/);
+  await asked;
+  await see('What run 1 proved then');
+  await see('sed -i');
+  await run();
+  await see('Stored run 2');
+  await see('sed -i');
 });
 
 test("keeps today's status apart from what a run proved", SLOW, async () => {
@@ -182,6 +247,8 @@ test('answers a question, and reads a conversation as text', SLOW, async () => {
   const { page, see, press, follow, inspect } = await pageIn(space);
   await follow('Agents');
   await see('through ada');
+  space.start(['lease', 'run', '--name', 'bo']);
+  await see(/^Standing bybo$/);
   await inspect('agents');
   await page.getByLabel('Your answer').fill('After lunch');
   await press('Answer');

@@ -78,10 +78,17 @@ export const WriteSchema = v.object({
 });
 export type Write = v.InferOutput<typeof WriteSchema>;
 
+const ActorSchema = v.picklist(['client', 'proxy', 'app', 'store']);
+
 export const TimelineEventSchema = v.object({
   at: v.number(),
-  actor: v.picklist(['client', 'proxy', 'app', 'store']),
+  actor: ActorSchema,
   text: v.string(),
+  /** Whom a message was meant for, and whether it never got there. An event with no `to` is no message. */
+  to: v.optional(ActorSchema),
+  isLost: v.optional(v.boolean()),
+  /** A request that was answered within this one event. */
+  roundTrip: v.optional(v.object({ request: v.string(), status: v.number() })),
 });
 export type TimelineEvent = v.InferOutput<typeof TimelineEventSchema>;
 

@@ -1,12 +1,13 @@
 export { cellText, OnceoverError } from '@onceover/contract';
 export type { ControlResult, Finding, Row, RunResult, ScenarioResult, Verdict } from '@onceover/contract';
-export type { Failure, ReplyLine } from './dashboard/api.js';
+export type { Failure, Reply } from './dashboard/page-calls.js';
 export type { PageInput, PageOperation, PageOutput } from './dashboard/page-operations.js';
 export { invoke, type Caller, type Context, type Operation, type OperationEvent } from './operation.js';
 export { describeParameters, type Parameter } from './parameters.js';
 export type { RecorderName } from './recorder/declarations.js';
 export { OPERATIONS, type OperationName, type OutputOf } from './table.js';
 export type { Block } from './formats/document.js';
+export type { ReportData } from './formats/html.js';
 export { experimentDocument } from './formats/experiment-document.js';
 export { auditBlocks } from './transcripts/audit-document.js';
 export { NotApproved } from './plans/approval.js';

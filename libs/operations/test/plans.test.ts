@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { toHtml } from '../src/formats/html.js';
 import { toMarkdown } from '../src/formats/markdown.js';
 import { outputPath } from '../src/formats/output.js';
 import { describePlan, Tickets } from '../src/index.js';
@@ -74,6 +73,5 @@ test("an app's text stays text in a report", async () => {
       ],
     },
   ];
-  expect(await toHtml(blocks)).not.toMatch(/<script|"big"/);
   expect(toMarkdown(blocks)).not.toMatch(/[^\\]<script|> \||\[a\]|@team|https:\/\/|\n# /);
 });

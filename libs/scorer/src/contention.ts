@@ -78,12 +78,14 @@ export function judgeContention({ rules, control, trials }: ContentionEvidence):
         {
           at: 0,
           actor: 'client',
+          to: 'app',
           text: `sends ${plural(trial.exchanges.length, 'request')} at once, each a new intent`,
         },
         { at: 0, actor: 'store', text: trial.proof },
         {
           at: 0,
           actor: 'app',
+          to: 'client',
           text: `answers ${trial.exchanges.map(({ reply }) => reply?.status ?? 'nothing').join(', ')}`,
         },
       ],

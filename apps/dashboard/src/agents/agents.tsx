@@ -1,12 +1,10 @@
 import type { PageOutput } from '@onceover/operations';
 import type { ReactNode } from 'react';
-import { useAction, useQuery } from '../calls.js';
+import { LIVE_MS, useAction, useQuery } from '../calls.js';
 import { Card, onFields, Tiles } from '../parts/layout.js';
 import { Empty, Loaded, Problem } from '../parts/states.js';
 import { Badge, clockOf } from '../parts/text.js';
 import type { Route } from '../route.js';
-
-const EVERY_MS = 200;
 
 /** An owner is a name with a random ending, which tells one process from another. */
 const nameOf = (owner: string): string => owner.replace(/:[0-9a-f]+$/, '');
@@ -41,7 +39,7 @@ function Question({ entry, role }: { entry: PageOutput<'lease.status'>['pending'
 }
 
 const Outlet = ({ role }: { role?: string }): ReactNode => (
-  <Loaded query={useQuery('agents.outlet', { role }, EVERY_MS)}>
+  <Loaded query={useQuery('agents.outlet', { role }, LIVE_MS)}>
     {({ publications }) =>
       publications.length === 0 ? (
         <p className="dim">Nothing has been published.</p>
@@ -62,9 +60,9 @@ const Outlet = ({ role }: { role?: string }): ReactNode => (
 
 export const Agents = ({ query: { role } }: Route): ReactNode => (
   <div className="page">
-    <Loaded query={useQuery('lease.status', { role }, EVERY_MS)}>
-      {({ lease, counts, pending }) =>
-        !lease && counts.events === 0 ? (
+    <Loaded query={useQuery('lease.status', { role }, LIVE_MS)}>
+      {({ lease, standbys, counts, pending }) =>
+        !lease && standbys.length + counts.events === 0 ? (
           <Empty title="No agents yet" command="onceover lease run --name first">
             Several agents take part, and one of them speaks. Their questions and updates appear here.
           </Empty>
@@ -73,6 +71,7 @@ export const Agents = ({ query: { role } }: Route): ReactNode => (
             <Tiles
               values={{
                 Speaker: lease?.active ? nameOf(lease.owner) : 'Nobody',
+                'Standing by': standbys.map(nameOf).join(', ') || 'Nobody',
                 Epoch: lease?.epoch,
                 Pending: counts.pending,
                 Published: counts.publications,

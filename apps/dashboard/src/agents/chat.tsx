@@ -1,6 +1,6 @@
 import type { PageOutput } from '@onceover/operations';
 import { useState, type ReactNode } from 'react';
-import { useAction, useQuery } from '../calls.js';
+import { LIVE_MS, useAction, useQuery } from '../calls.js';
 import { Loaded, Problem } from '../parts/states.js';
 import { Badge, Block, clockOf } from '../parts/text.js';
 import { link } from '../route.js';
@@ -72,7 +72,7 @@ const keyOf = (item: Item): string =>
   item.kind === 'work' ? `work ${item.steps[0]?.call?.row ?? item.steps[0]?.result?.row}` : `${item.kind} ${item.row}`;
 
 export const Chat = ({ session, before }: { session: string; before?: string }): ReactNode => (
-  <Loaded query={useQuery('transcript.show', { session, before }, before ? undefined : 200)}>
+  <Loaded query={useQuery('transcript.show', { session, before }, before ? undefined : LIVE_MS)}>
     {({ conversation, turns, older, stale }) => (
       <div className="stack chat">
         <div>

@@ -1,28 +1,27 @@
 import type { PageOutput } from '@onceover/operations';
-import { useState, type ReactNode } from 'react';
-import { useAction, useQuery } from '../calls.js';
-import { Card, onFields } from '../parts/layout.js';
+import { useContext, useState, type ReactNode } from 'react';
+import { LIVE_MS, TransportContext, useAction, useQuery, useRereadOn } from '../calls.js';
+import { Card, Heading, onFields } from '../parts/layout.js';
 import { Loaded, Problem } from '../parts/states.js';
-import { Badge, Prose } from '../parts/text.js';
 import { link } from '../route.js';
-import { LiveRun, withProgress } from '../runs/live.js';
-import type { Cell } from '../runs/matrix.js';
+import { LiveRun } from '../runs/live.js';
 import { Audit } from './audit.js';
 import { PastRun } from './past-run.js';
+import { Standing } from './standing.js';
 
 export function Experiment({ id, query }: { id: string; query: Record<string, string> }): ReactNode {
   const { session } = query;
+  const { startsApps } = useContext(TransportContext);
   const report = useQuery('experiment.report', { id, run: query.run ? Number(query.run) : undefined });
+  const listed = useQuery('runs.list', { limit: 1 }, LIVE_MS).data;
+  const live = listed?.live.find(({ experiment }) => experiment?.startsWith(id));
+  useRereadOn(listed && (listed.runs[0]?.id ?? ''));
   const { act, isBusy, error } = useAction();
-  const [live, setLive] = useState<Cell[]>();
   const [exported, setExported] = useState<string>();
-  const rerun = (): void =>
-    act(async (transport) => {
-      await transport
-        .call('experiment.run', { id }, (event) => setLive((cells = []) => withProgress(cells, event)))
-        .finally(() => setLive(undefined));
-      if (location.hash.includes(id)) location.assign(link('experiments', { id, session }));
-    });
+  function rerun(): void {
+    location.assign(link('experiments', { id, session }));
+    act((transport) => transport.call('experiment.run', { id }));
+  }
   const exportBundle = (): void =>
     act(async (transport) => setExported((await transport.call('experiment.export', { id })).file));
 
@@ -43,44 +42,30 @@ export function Experiment({ id, query }: { id: string; query: Record<string, st
     <Loaded query={report}>
       {(state) => (
         <>
-          <div className="row between">
-            <div>
-              <h2>{state.name ?? state.id}</h2>
-              <p className="dim">{state.intent}</p>
-            </div>
-            <div className="row">
-              <button
-                disabled={isBusy}
-                onClick={() => act((transport) => transport.call('experiment.watch', { id, off: state.watched }))}
-              >
-                {state.watched ? 'Stop watching' : 'Watch'}
-              </button>
-              <button disabled={isBusy} onClick={exportBundle}>
-                Export
-              </button>
-              <button className="primary" disabled={isBusy} onClick={rerun}>
+          <Heading title={state.name ?? state.id} detail={state.intent}>
+            <button
+              disabled={isBusy}
+              onClick={() => act((transport) => transport.call('experiment.watch', { id, off: state.watched }))}
+            >
+              {state.watched ? 'Stop watching' : 'Watch'}
+            </button>
+            <button disabled={isBusy} onClick={exportBundle}>
+              Export
+            </button>
+            {startsApps && (
+              <button className="primary" disabled={isBusy || Boolean(live)} onClick={rerun}>
                 {state.runs > 0 ? 'Run again' : 'Run'}
               </button>
-            </div>
-          </div>
+            )}
+          </Heading>
           <Problem error={error} />
           {exported && (
             <p role="status">
               The bundle is at <code>{exported}</code>
             </p>
           )}
-          <Card
-            title={
-              <>
-                Today&apos;s source <Badge word={state.status} />
-              </>
-            }
-          >
-            <p>
-              <Prose text={state.reason} />
-            </p>
-          </Card>
-          {live ? <LiveRun cells={live} /> : state.run && <PastRun run={state.run} choice={runChoice(state)} />}
+          <Standing title="Today's source" {...state} />
+          {live ? <LiveRun live={live} /> : state.run && <PastRun run={state.run} choice={runChoice(state)} />}
           <Card
             title="What the agent did"
             tools={
@@ -91,18 +76,14 @@ export function Experiment({ id, query }: { id: string; query: Record<string, st
                 <input
                   name="session"
                   aria-label="Hermes session"
-                  placeholder="Hermes session id"
+                  placeholder="Another session id"
                   defaultValue={session}
                 />
                 <button>Audit</button>
               </form>
             }
           >
-            {session ? (
-              <Audit id={id} session={session} />
-            ) : (
-              <p className="dim">Name a conversation to set its edits and commands against the stored runs.</p>
-            )}
+            <Audit id={id} session={session ?? state.run?.source.session} />
           </Card>
         </>
       )}

@@ -1,8 +1,9 @@
 import type { PageOutput, RunResult } from '@onceover/operations';
 import type { ReactNode } from 'react';
 import { Card, Table } from '../parts/layout.js';
-import { Badge, Block, dateOf, Prose, spaced } from '../parts/text.js';
+import { Badge, Block, dateOf, Prose } from '../parts/text.js';
 import { link } from '../route.js';
+import { titleOf } from '../runs/matrix.js';
 
 type Past = NonNullable<PageOutput<'experiment.report'>['run']>;
 
@@ -15,12 +16,12 @@ function Side({
   title: string;
   result: RunResult;
 }): ReactNode {
-  const rows = scenarios.map(({ fault, write, point, verdict, findings }, cell) => [
-    <Badge word={verdict} />,
+  const rows = scenarios.map((scenario, cell) => [
+    <Badge word={scenario.verdict} />,
     <>
-      <a href={link('runs', { id, cell })}>{`${spaced(fault)} on ${write.label}${point ? ` at ${point}` : ''}`}</a>
+      <a href={link('runs', { id, cell })}>{titleOf(scenario)}</a>
       <p className="dim">
-        <Prose text={findings[0]?.message} />
+        <Prose text={scenario.findings[0]?.message ?? scenario.reason} />
       </p>
     </>,
   ]);
@@ -49,7 +50,7 @@ export const PastRun = ({
   choice,
 }: {
   run: Past;
-  choice: ReactNode;
+  choice?: ReactNode;
 }): ReactNode => (
   <>
     <Card
@@ -78,6 +79,15 @@ export const PastRun = ({
       ) : (
         <p className="dim">{source.diff === null ? 'No diff was recorded.' : 'No tracked file had changed.'}</p>
       )}
+      <small>
+        {[
+          source.base && `Against ${source.base.slice(0, 12)}`,
+          source.head && `at commit ${source.head.slice(0, 12)}`,
+          `fingerprint ${source.fingerprint.slice(0, 12)}`,
+        ]
+          .filter(Boolean)
+          .join(' · ')}
+      </small>
       {source.truncated && <p className="dim">The diff is cut short.</p>}
       {source.untracked.length > 0 && <p className="dim">Untracked: {source.untracked.join(', ')}</p>}
     </Card>

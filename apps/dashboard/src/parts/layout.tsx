@@ -43,6 +43,28 @@ export const Item = (props: {
   </a>
 );
 
+export const Heading = (props: { title: ReactNode; detail: ReactNode; children?: ReactNode }): ReactNode => (
+  <div className="heading">
+    <div>
+      <h2>{props.title}</h2>
+      <p className="dim">{props.detail}</p>
+    </div>
+    {props.children && <div className="row">{props.children}</div>}
+  </div>
+);
+
+/** Null is for what was not recorded. */
+export const Facts = ({ facts }: { facts: Record<string, string[] | null> }): ReactNode => (
+  <dl className="facts">
+    {Object.entries(facts).map(([label, lines]) => (
+      <div key={label}>
+        <dt>{label}</dt>
+        <dd>{lines?.map((line, place) => <code key={place}>{line}</code>) ?? <small>absent</small>}</dd>
+      </div>
+    ))}
+  </dl>
+);
+
 export const Card = (props: { title: ReactNode; tools?: ReactNode; children: ReactNode }): ReactNode => (
   <section className="card">
     <div className="row between">

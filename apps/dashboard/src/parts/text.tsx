@@ -33,8 +33,10 @@ export const clockOf = (at: string | number): string => CLOCK.format(new Date(at
 
 export function Copy({ text, label = 'Copy' }: { text: string; label?: string }): ReactNode {
   const [outcome, setOutcome] = useState<string>();
+  // A page that is not served from loopback or over TLS has no clipboard.
+  const write = async (): Promise<void> => navigator.clipboard.writeText(text);
   const copy = (): Promise<void> =>
-    navigator.clipboard.writeText(text).then(
+    write().then(
       () => setOutcome('Copied'),
       () => setOutcome('Not copied'),
     );

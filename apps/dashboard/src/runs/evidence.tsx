@@ -1,9 +1,9 @@
 import type { ControlResult, RunResult, ScenarioResult } from '@onceover/operations';
 import type { ReactNode } from 'react';
-import { useQuery } from '../calls.js';
 import { Card } from '../parts/layout.js';
-import { Loaded } from '../parts/states.js';
 import { Badge, Block, Command, Prose, spaced } from '../parts/text.js';
+import { titleOf } from './matrix.js';
+import { Recorded } from './recorded.js';
 import { RowDiff } from './row-diff.js';
 import { Sequence } from './sequence.js';
 
@@ -43,28 +43,6 @@ export function Judgement({
   );
 }
 
-const Screenshots = (input: { id: string; scenario: number }): ReactNode => (
-  <Loaded query={useQuery('runs.screenshots', input)}>
-    {(screenshots) => (
-      <div className="shots">
-        {screenshots.map(({ name, data }, place) => (
-          <figure key={place}>
-            {data ? <img src={`data:image/jpeg;base64,${data}`} alt={`The page: ${name}`} /> : 'The file has gone.'}
-            <figcaption className="row between">
-              {name}
-              {data && (
-                <label>
-                  <input type="checkbox" /> Enlarge
-                </label>
-              )}
-            </figcaption>
-          </figure>
-        ))}
-      </div>
-    )}
-  </Loaded>
-);
-
 export function Evidence({
   run: { id, ignored },
   place,
@@ -74,22 +52,24 @@ export function Evidence({
   place: number;
   scenario: ScenarioResult;
 }): ReactNode {
-  const { fault, write, point, verdict, rerun, timeline, readings } = scenario;
+  const { verdict, rerun, timeline, readings } = scenario;
   return (
-    <div className="pair">
-      <Card title={`${spaced(fault)} on ${write.label}${point ? ` at ${point}` : ''}`} tools={<Badge word={verdict} />}>
-        <Judgement {...scenario} ignored={ignored} />
-        {Object.entries(readings).map(([name, text]) => (
-          <p key={name} className="dim">
-            Read {name}: {text}
-          </p>
-        ))}
-        {rerun && <Command text={rerun} />}
-      </Card>
-      <Card title="What happened">
-        {timeline.length > 0 ? <Sequence timeline={timeline} /> : <p className="dim">No steps were recorded.</p>}
-        {scenario.screenshots.length > 0 && <Screenshots id={id} scenario={place} />}
-      </Card>
-    </div>
+    <>
+      <div className="pair">
+        <Card title={titleOf(scenario)} tools={<Badge word={verdict} />}>
+          <Judgement {...scenario} ignored={ignored} />
+          {Object.entries(readings).map(([name, text]) => (
+            <p key={name} className="dim">
+              Read {name}: {text}
+            </p>
+          ))}
+          {rerun && <Command text={rerun} />}
+        </Card>
+        <Card title="What happened">
+          {timeline.length > 0 ? <Sequence timeline={timeline} /> : <p className="dim">No steps were recorded.</p>}
+        </Card>
+      </div>
+      <Recorded id={id} scenario={place} />
+    </>
   );
 }

@@ -1,25 +1,48 @@
-import type { OperationEvent } from '@onceover/operations';
+import type { PageOutput } from '@onceover/operations';
 import type { ReactNode } from 'react';
-import { Matrix, type Cell } from './matrix.js';
+import { Card, Heading } from '../parts/layout.js';
+import { Badge, dateOf, Prose } from '../parts/text.js';
+import { Matrix, titleOf } from './matrix.js';
 
-const keyOf = ({ fault, write, point }: Cell): string => JSON.stringify([fault, write.number, point]);
+export type Live = PageOutput<'runs.list'>['live'][number];
 
-export function withProgress(cells: Cell[], event: OperationEvent): Cell[] {
-  if (event.event === 'learning') return [];
-  if (event.event === 'planned')
-    return [...cells, ...event.scenarios.filter((one) => !cells.map(keyOf).includes(keyOf(one)))];
-  if (event.event !== 'scenario') return cells;
-  const place = cells.map(keyOf).indexOf(keyOf(event.result));
-  return place < 0 ? [...cells, event.result] : cells.with(place, event.result);
+const played = ({ cells }: Live): number => cells.filter(({ verdict }) => verdict).length;
+
+export const progressOf = (live: Live): string =>
+  live.cells.length === 0 ? 'Learning from clean runs…' : `Running: ${played(live)} of ${live.cells.length} scenarios`;
+
+export function LiveRun({ live }: { live: Live }): ReactNode {
+  const found = live.cells.filter(({ gist }) => gist);
+  return (
+    <>
+      <Heading
+        title={
+          <>
+            {live.name} <Badge word="running" />
+          </>
+        }
+        detail={
+          <>
+            <span role="status">{progressOf(live)}</span> · {dateOf(live.startedAt)}
+          </>
+        }
+      />
+      <progress aria-label="Scenarios played" max={live.cells.length || 1} value={played(live)} />
+      <Matrix cells={live.cells} />
+      {found.length > 0 && (
+        <Card title="Found so far">
+          <div className="labelled">
+            {found.map((cell) => (
+              <div key={titleOf(cell) + cell.write.number}>
+                <Badge word={cell.verdict!} />
+                <p>
+                  <b>{titleOf(cell)}.</b> <Prose text={cell.gist} />
+                </p>
+              </div>
+            ))}
+          </div>
+        </Card>
+      )}
+    </>
+  );
 }
-
-export const LiveRun = ({ cells }: { cells: Cell[] }): ReactNode => (
-  <>
-    <h2 role="status">
-      {cells.length === 0
-        ? 'Learning from clean runs…'
-        : `Running: ${cells.filter(({ verdict }) => verdict).length} of ${cells.length} scenarios`}
-    </h2>
-    <Matrix cells={cells} />
-  </>
-);

@@ -5,6 +5,9 @@ import { spaced, toneOf } from '../parts/text.js';
 
 export type Cell = Pick<ScenarioResult, 'fault' | 'write' | 'point'> & { verdict?: Verdict };
 
+export const titleOf = ({ fault, write, point }: Cell): string =>
+  `${spaced(fault)} on ${write.label}${point ? ` at ${point}` : ''}`;
+
 interface Props {
   cells: Cell[];
   notApplicable?: RunResult['notApplicable'];

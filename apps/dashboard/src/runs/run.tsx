@@ -1,6 +1,6 @@
 import type { RunResult } from '@onceover/operations';
 import type { ReactNode } from 'react';
-import { Card } from '../parts/layout.js';
+import { Card, Heading } from '../parts/layout.js';
 import { Badge, Block, dateOf, Prose, spaced } from '../parts/text.js';
 import { link } from '../route.js';
 import { Evidence, Judgement } from './evidence.js';
@@ -23,7 +23,7 @@ function contextOf(run: RunResult): string[] {
   ];
 }
 
-export function Run({ run, cell, tools }: { run: RunResult; cell?: string; tools: ReactNode }): ReactNode {
+export function Run({ run, cell, tools }: { run: RunResult; cell?: string; tools?: ReactNode }): ReactNode {
   const { id, scenarios } = run;
   const open = cell && scenarios[Number(cell)] ? Number(cell) : firstToOpen(run);
   const passed = scenarios.filter(({ verdict }) => verdict === 'PASS').length;
@@ -36,18 +36,21 @@ export function Run({ run, cell, tools }: { run: RunResult; cell?: string; tools
   const controlFailed = run.control.verdict === 'FAIL';
   return (
     <>
-      <div className="row between">
-        <div>
-          <h2>
+      <Heading
+        title={
+          <>
             {run.name} <Badge word={run.verdict} />
-          </h2>
-          <p className="dim">
+          </>
+        }
+        detail={
+          <>
             {run.effect.length > 0 && <Prose text={`One action ${run.effect.join(', ')} · `} />}
             {passed} of {scenarios.length} passed · {(run.durationMs / 1000).toFixed(1)} s · {dateOf(run.startedAt)}
-          </p>
-        </div>
+          </>
+        }
+      >
         {tools}
-      </div>
+      </Heading>
       {run.reason && <p className="problem">{run.reason}</p>}
       {run.log && run.log.length > 0 && <Block>{run.log.join('\n')}</Block>}
       {controlFailed && control}
@@ -68,6 +71,9 @@ export function Run({ run, cell, tools }: { run: RunResult; cell?: string; tools
           ))}
         </Card>
       )}
+      <small>
+        Run {id}, judged by rules version {run.rules}
+      </small>
     </>
   );
 }

@@ -1,8 +1,8 @@
-import type { PageInput } from '@onceover/operations';
+import type { PageInput, PageOutput } from '@onceover/operations';
 import { useState, type ReactNode } from 'react';
-import { useAction, useQuery } from '../calls.js';
+import { useAction } from '../calls.js';
 import { Card, onFields, Table } from '../parts/layout.js';
-import { Loaded, Problem } from '../parts/states.js';
+import { Problem } from '../parts/states.js';
 import { Badge, clockOf, spaced } from '../parts/text.js';
 
 type Fault = PageInput<'chaos.add'>['fault'];
@@ -25,8 +25,7 @@ const Field = ({
   </label>
 );
 
-export function Chaos(): ReactNode {
-  const listed = useQuery('chaos.list', {}, 1000);
+export function Chaos({ rules }: PageOutput<'chaos.list'>): ReactNode {
   const { act, isBusy, error } = useAction();
   const [fault, setFault] = useState<Fault>('status');
   const add = onFields(({ route, expires, percent, status = 503, latencyMs = 0 }) =>
@@ -66,30 +65,24 @@ export function Chaos(): ReactNode {
         </button>
       </form>
       <Problem error={error} />
-      <Loaded query={listed}>
-        {({ rules }) =>
-          rules.length === 0 ? (
-            <p className="dim">No rules. Add one to break matching requests on purpose.</p>
-          ) : (
-            <Table
-              columns={['Fault', 'Route', 'Share', 'Hits', 'Expires', 'State', 'Action']}
-              rows={rules.map((rule) => [
-                `${spaced(rule.fault)} ${rule.fault === 'status' ? rule.status : rule.latencyMs ? `${rule.latencyMs} ms` : ''}`,
-                <code>
-                  {rule.method} {rule.route}
-                </code>,
-                `${Math.round(rule.probability * 100)}%`,
-                rule.hits,
-                clockOf(rule.expiresAt),
-                <Badge word={rule.active ? 'active' : 'spent'} />,
-                <button onClick={() => act((transport) => transport.call('chaos.remove', { id: rule.id }))}>
-                  Remove
-                </button>,
-              ])}
-            />
-          )
-        }
-      </Loaded>
+      {rules.length === 0 ? (
+        <p className="dim">No rules. Add one to break matching requests on purpose.</p>
+      ) : (
+        <Table
+          columns={['Fault', 'Route', 'Share', 'Hits', 'Expires', 'State', 'Action']}
+          rows={rules.map((rule) => [
+            `${spaced(rule.fault)} ${rule.fault === 'status' ? rule.status : rule.latencyMs ? `${rule.latencyMs} ms` : ''}`,
+            <code>
+              {rule.method} {rule.route}
+            </code>,
+            `${Math.round(rule.probability * 100)}%`,
+            rule.hits,
+            clockOf(rule.expiresAt),
+            <Badge word={rule.active ? 'active' : 'spent'} />,
+            <button onClick={() => act((transport) => transport.call('chaos.remove', { id: rule.id }))}>Remove</button>,
+          ])}
+        />
+      )}
     </Card>
   );
 }

@@ -52,7 +52,16 @@ const Replayed = ({ replay: { oldStatus, newStatus, diff, driftRemaining } }: { 
   </>
 );
 
-export function Inspector({ id, closeTo }: { id: string; closeTo: string }): ReactNode {
+/** A brief one leaves out the request and the response. */
+export function Inspector({
+  id,
+  isBrief,
+  tools: more,
+}: {
+  id: string;
+  isBrief?: boolean;
+  tools: ReactNode;
+}): ReactNode {
   const { act, isBusy, error } = useAction();
   const [replay, setReplay] = useState<Replay>();
   const tools = (
@@ -63,7 +72,7 @@ export function Inspector({ id, closeTo }: { id: string; closeTo: string }): Rea
       >
         Replay
       </button>
-      <a href={closeTo}>Close</a>
+      {more}
     </>
   );
   return (
@@ -85,8 +94,8 @@ export function Inspector({ id, closeTo }: { id: string; closeTo: string }): Rea
           {trace.error && <p className="problem">{trace.error}</p>}
           <Findings findings={trace.findings} />
           {replay && <Replayed replay={replay} />}
-          <Message title="Request" message={trace.request} />
-          <Message title="Response" message={trace.response} />
+          {!isBrief && <Message title="Request" message={trace.request} />}
+          {!isBrief && <Message title="Response" message={trace.response} />}
         </Card>
       )}
     </Loaded>

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import { useQuery } from '../calls.js';
+import { LIVE_MS, useQuery } from '../calls.js';
 import { Tiles } from '../parts/layout.js';
-import { Problem } from '../parts/states.js';
+import { Loaded } from '../parts/states.js';
 import { link, type Route } from '../route.js';
 import { Chaos } from './chaos.js';
 import { Contract } from './contract.js';
@@ -9,26 +9,23 @@ import { Proxies } from './proxies.js';
 import { Traces } from './traces.js';
 
 const TABS = { traces: 'Traces', proxies: 'Proxies', chaos: 'Chaos rules', contract: 'Contract' };
-const COUNT_EVERY_MS = 1000;
 
 const counted = (page?: { total: number; totalIsExact: boolean }): string | undefined =>
   page && `${page.total.toLocaleString()}${page.totalIsExact ? '' : '+'}`;
 
 export function Traffic({ query }: Route): ReactNode {
   const { tab = 'traces' } = query;
-  const status = useQuery('proxy.status', {}, COUNT_EVERY_MS);
-  const errors = useQuery('traces.list', { status: 'errors', limit: 1 }, COUNT_EVERY_MS);
-  const drifted = useQuery('traces.list', { drifted: true, limit: 1 }, COUNT_EVERY_MS);
-  const { traces, proxies, activeRules, lost = 0 } = status.data ?? {};
+  const summary = useQuery('traffic.summary', {}, LIVE_MS);
+  const { traces, errors, drifted, proxies, rules, lost = 0 } = summary.data ?? {};
   return (
     <div className="page">
       <Tiles
         values={{
           Traces: traces,
-          Errors: counted(errors.data),
-          Drifted: counted(drifted.data),
+          Errors: counted(errors),
+          Drifted: counted(drifted),
           Proxies: proxies?.length,
-          'Chaos rules': activeRules,
+          'Chaos rules': rules?.filter(({ active }) => active).length,
         }}
       />
       {lost > 0 && <p className="problem">{lost} exchanges could not be recorded.</p>}
@@ -40,8 +37,8 @@ export function Traffic({ query }: Route): ReactNode {
         ))}
       </nav>
       {tab === 'traces' && <Traces query={query} />}
-      {tab === 'proxies' && (status.error ? <Problem error={status.error} /> : <Proxies proxies={proxies ?? []} />)}
-      {tab === 'chaos' && <Chaos />}
+      {tab === 'proxies' && <Loaded query={summary}>{(loaded) => <Proxies {...loaded} />}</Loaded>}
+      {tab === 'chaos' && <Loaded query={summary}>{(loaded) => <Chaos {...loaded} />}</Loaded>}
       {tab === 'contract' && <Contract upstream={query.upstream} />}
     </div>
   );

@@ -47,6 +47,7 @@ export async function handle(
     await claim(folder);
     await writeJson(CATALOGUE, { environment: INHERITED, tools });
     await cp(source, folder, { recursive: true, filter: (path) => basename(path) !== '__pycache__' });
+    await cp(productPath(shell, 'apps/dashboard/dist/hermes'), folder, { recursive: true });
     await writeFile(join(folder, 'plugin.yaml'), stringify(manifest));
     // This very Node, since SQLite is compiled for it.
     const command = [process.execPath, productPath(shell, 'apps/cli/bin/onceover.js')];

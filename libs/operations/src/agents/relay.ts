@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { messageOf, OnceoverError } from '@onceover/contract';
 import type { TraceNotice } from '@onceover/recorder/recording';
+import { PageCalls } from '../dashboard/page-calls.js';
 import type { Context, OperationEvent } from '../operation.js';
 import { runCommand, type Typed } from './commands.js';
 import { excerpt } from './excerpt.js';
@@ -24,6 +25,7 @@ type Request = { id: number; protocol: number; cwd: string; name: string; sessio
   | { method: 'resume'; duties: Duties }
   | { method: 'excerpt' }
   | ({ method: 'command' } & Typed)
+  | { method: 'page'; surface: 'tab' | 'desktop'; operation: string; input: object }
   | { method: 'cancel' }
 );
 
@@ -49,6 +51,7 @@ export async function handle(_: object, shell: Context): Promise<undefined> {
   const toolbox = new Toolbox(shell);
   const speaker = new Speaker();
   const reminders = new Reminders(toolbox);
+  const pages = new PageCalls(shell);
   const running = new Map<number, { stopping: AbortController; done: Promise<unknown> }>();
   let resuming: Promise<unknown> | undefined;
   let notice: string | undefined;
@@ -99,6 +102,12 @@ export async function handle(_: object, shell: Context): Promise<undefined> {
         return reminders.afterCommand(request.folder, call);
       case 'excerpt':
         return excerpt(toolbox, call);
+      case 'page':
+        return pages.answer(request.operation, request.input, {
+          signal,
+          cwd: request.cwd,
+          mayStartApps: request.surface === 'tab',
+        });
       case 'command':
         return [takeNotice(), await runCommand(request, { toolbox, speaker, call })].filter(Boolean).join('\n');
     }
@@ -128,5 +137,5 @@ export async function handle(_: object, shell: Context): Promise<undefined> {
   isEnding = true;
   for (const { stopping } of running.values()) stopping.abort();
   await Promise.all([speaker.leave(), ...[...running.values()].map(({ done }) => done)]);
-  await toolbox.close();
+  await Promise.all([toolbox.close(), pages.close()]);
 }

@@ -6,6 +6,10 @@ const TYPES: Record<string, string> = { '.html': 'text/html', '.js': 'text/javas
 
 export type PageFiles = Map<string, { type: string; content: Buffer }>;
 
+export function notBuilt(): never {
+  throw new OnceoverError('not_built', 'The dashboard\'s page has not been built. Run "npm run build:apps".');
+}
+
 /** Read once, so that no request names a path on disk. */
 export async function readPageFiles(folder = ''): Promise<PageFiles> {
   const files: PageFiles = new Map();
@@ -14,6 +18,5 @@ export async function readPageFiles(folder = ''): Promise<PageFiles> {
     const path = name === 'index.html' ? '/' : `/${name}`;
     if (type) files.set(path, { type: `${type}; charset=utf-8`, content: await readFile(join(folder, name)) });
   }
-  if (files.has('/')) return files;
-  throw new OnceoverError('not_built', 'The dashboard\'s page has not been built. Run "npm run build:apps".');
+  return files.has('/') ? files : notBuilt();
 }

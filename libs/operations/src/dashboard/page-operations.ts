@@ -4,8 +4,8 @@ import * as v from 'valibot';
 import { count, flag, text } from '../fields.js';
 import { operation } from '../operation.js';
 import { whole } from '../recorder/schemas.js';
-import { list } from '../runs/declarations.js';
 import { OPERATIONS } from '../table.js';
+import { CellEvidence, RunList, TrafficSummary } from './page-shapes.js';
 
 const PAGE = { callers: ['page'], needsApproval: false } as const;
 const id = text("a run's id, or its start");
@@ -16,9 +16,9 @@ const handlers = (): Promise<typeof import('./handlers.js')> => import('./handle
 export const PAGE_OPERATIONS = {
   ...OPERATIONS,
   'runs.list': operation({
-    summary: 'List the latest runs',
+    summary: 'List the latest runs, and those under way in any process',
     input: v.strictObject({ limit: count('how many to show', 100) }),
-    output: v.pick(list.output, ['runs']),
+    output: RunList,
     ...PAGE,
     load: async () => ({ handle: (await handlers()).listRuns }),
   }),
@@ -29,12 +29,12 @@ export const PAGE_OPERATIONS = {
     ...PAGE,
     load: async () => ({ handle: (await handlers()).showRun }),
   }),
-  'runs.screenshots': operation({
-    summary: "Give a scenario's screenshots as base64 JPEG. One whose file has gone has no data",
+  'runs.evidence': operation({
+    summary: "Give a scenario's requests, rows and screenshots",
     input: v.strictObject({ id, scenario: whole('its place in the run, from 0', 0, 100_000) }),
-    output: v.array(v.object({ name: v.string(), data: v.optional(v.string()) })),
+    output: CellEvidence,
     ...PAGE,
-    load: async () => ({ handle: (await handlers()).screenshots }),
+    load: async () => ({ handle: (await handlers()).showEvidence }),
   }),
   'runs.start': operation({
     summary: 'Run a case file, once its plan is approved',
@@ -50,6 +50,13 @@ export const PAGE_OPERATIONS = {
     output: v.object({}),
     ...PAGE,
     load: async () => ({ handle: (await handlers()).decline }),
+  }),
+  'traffic.summary': operation({
+    summary: 'Give the counts of traces, the proxies and the chaos rules',
+    input: v.strictObject({}),
+    output: TrafficSummary,
+    ...PAGE,
+    load: () => import('./traffic.js'),
   }),
   'agents.outlet': operation({
     summary: 'Give the latest publications, oldest first',

@@ -8,6 +8,7 @@ import { withHistory } from '../home.js';
 import type { Context } from '../operation.js';
 import { requireApproval } from '../plans/approval.js';
 import { planFor } from '../plans/plan.js';
+import { withLiveRun } from '../runs/live.js';
 
 export async function handle(
   input: { case: GivenCase; broken: string; repaired?: string; project?: string; faults?: FaultChoice[] },
@@ -26,12 +27,14 @@ export async function handle(
       await requireApproval(planFor(title, source), undefined, context);
     }
     return await withHistory((history) =>
-      compareTargets(broken, repaired, {
-        history,
-        gather: (testCase) => gatherEvidence(testCase, { browsers, signal, onProgress: emit }),
-        onStart: (side, { label }) => emit({ event: 'notice', text: `The ${side} target, ${label}:` }),
-        onResult: (result) => emit({ event: 'result', result }),
-      }),
+      withLiveRun(context, (onProgress) =>
+        compareTargets(broken, repaired, {
+          history,
+          gather: (testCase) => gatherEvidence(testCase, { browsers, signal, onProgress }),
+          onStart: (side, { label }) => emit({ event: 'notice', text: `The ${side} target, ${label}:` }),
+          onResult: (result) => emit({ event: 'result', result }),
+        }),
+      ),
     );
   } finally {
     if (!context.browsers) browsers.close();

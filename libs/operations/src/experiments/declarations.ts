@@ -111,7 +111,7 @@ const audit = operation({
   summary: "Set a Hermes conversation's edits and commands against the experiment's stored runs",
   input: v.strictObject({
     id,
-    session: v.optional(text("the Hermes session's id (default: the one that asked for the last run)")),
+    session: v.optional(text("the Hermes session's id (default: the last one that asked for a run)")),
     limit: count('how many events the timeline shows', 100),
     ...homeFields,
   }),

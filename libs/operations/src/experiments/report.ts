@@ -36,6 +36,6 @@ export async function handle(
     const { auditConversation } = await import('../transcripts/audit.js');
     return { ...state, run, conversation: await auditConversation(experiments, state, { ...input, session }, context) };
   });
-  await writeDocuments(input, experimentDocument(report), context);
+  await writeDocuments(input, { experiment: report }, experimentDocument(report), context);
   return report;
 }

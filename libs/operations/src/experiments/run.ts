@@ -1,6 +1,7 @@
 import type { RunResult } from '@onceover/contract';
 import type { Context } from '../operation.js';
 import { requireApproval } from '../plans/approval.js';
+import { withLiveRun } from '../runs/live.js';
 import type { State } from './declarations.js';
 import { withExperiments } from './open.js';
 import { planOf } from './prepare.js';
@@ -17,10 +18,8 @@ export const handle = (
     await requireApproval(await planOf(experiments, id), input.approve, context);
     const { signal, emit, browsers } = context;
     const { gatherEvidence } = await import('@onceover/runner');
-    const { run, ...state } = await experiments.run(
-      id,
-      (testCase) => gatherEvidence(testCase, { signal, browsers, onProgress: emit }),
-      context.session,
+    const { run, ...state } = await withLiveRun({ emit, experiment: id }, (onProgress) =>
+      experiments.run(id, (testCase) => gatherEvidence(testCase, { signal, browsers, onProgress }), context.session),
     );
     emit({ event: 'result', result: run.result });
     return { ...state, result: run.result };

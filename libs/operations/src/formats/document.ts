@@ -1,7 +1,7 @@
 import type { ControlResult, RunResult, ScenarioResult } from '@onceover/contract';
 import { rowText, type Account } from './account.js';
 
-/** A report as plain text in a few shapes. The terminal, HTML and Markdown each draw these, and escape all of it. */
+/** A report as plain text in a few shapes. The terminal and Markdown each draw these, and escape all of it. */
 export type Block =
   | { kind: 'heading'; text: string; status?: string }
   | { kind: 'text'; text: string }

@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { messageOf, OnceoverError } from '@onceover/contract';
 import type { Context } from '../operation.js';
 import type { Block } from './document.js';
-import { toHtml } from './html.js';
+import type { Subject } from './html.js';
 import { toMarkdown } from './markdown.js';
 
 /** An operation that needs no approval must not let a model or a page overwrite a file of its choosing. */
@@ -28,9 +28,10 @@ export interface DocumentFiles {
 
 export async function writeDocuments(
   { html, markdown }: DocumentFiles,
+  subject: Subject,
   blocks: Block[],
   context: Context,
 ): Promise<void> {
-  if (html) await writeOutput(outputPath(html, context), await toHtml(blocks));
+  if (html) await writeOutput(outputPath(html, context), await (await import('./html.js')).toHtml(subject, context));
   if (markdown) await writeOutput(outputPath(markdown, context), toMarkdown(blocks));
 }

@@ -6,7 +6,7 @@ import type { Input, Output } from './declarations.js';
 import { badInput, durationOf, methodOf } from './inputs.js';
 import { changeStore, withStore } from './store.js';
 
-const shown = (rule: ChaosRule): Output<'chaos.add'> => ({ ...rule, active: !isSpent(rule) });
+export const shown = (rule: ChaosRule): Output<'chaos.add'> => ({ ...rule, active: !isSpent(rule) });
 
 export async function add(
   { expires, ...given }: Input<'chaos.add'>,

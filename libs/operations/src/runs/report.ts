@@ -13,6 +13,6 @@ export async function handle(
 ): Promise<RunResult & { evidence?: Evidence }> {
   const { result, evidence } = await withHistory((history) => history.find(input.id));
   if (input.junit) await writeJunit(resolve(context.cwd, input.junit), [result]);
-  await writeDocuments(input, runDocument(result, accountsOf(evidence)), context);
+  await writeDocuments(input, { run: result }, runDocument(result, accountsOf(evidence)), context);
   return input.evidence ? { ...result, evidence } : result;
 }

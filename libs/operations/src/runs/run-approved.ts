@@ -7,6 +7,7 @@ import { withHistory } from '../home.js';
 import type { Context } from '../operation.js';
 import { requireApproval } from '../plans/approval.js';
 import { planFor } from '../plans/plan.js';
+import { withLiveRun } from './live.js';
 
 /** A run that a model or a page asks for. The file is read once, so what runs is what the plan showed. */
 export async function handle(
@@ -17,10 +18,10 @@ export async function handle(
   const written = await readCase(input, context.cwd);
   const source = input.url ? sourceAtUrl(input.url, written) : written;
   await requireApproval(planFor(`run ${file ?? source.input.name}`, source), input.approve, context);
-  const { signal, browsers, emit } = context;
-  const evidence = await gatherEvidence(
-    { ...parseCase(source.input, source), file },
-    { signal, browsers, onProgress: emit },
-  );
-  return withHistory((history) => history.record(evidence));
+  const { signal, browsers } = context;
+  return withLiveRun(context, async (onProgress) => {
+    const testCase = { ...parseCase(source.input, source), file };
+    const evidence = await gatherEvidence(testCase, { signal, browsers, onProgress });
+    return withHistory((history) => history.record(evidence));
+  });
 }

@@ -4,6 +4,7 @@ import type { RunHistory } from '@onceover/experiments';
 import { gatherEvidence, unstartedEvidence, type BrowserPool, type RunOptions } from '@onceover/runner';
 import { tryLoad } from '../cases/validate.js';
 import type { Context } from '../operation.js';
+import { withLiveRun } from './live.js';
 
 export interface Runner {
   context: Context;
@@ -18,11 +19,13 @@ export async function runFile(
   { context: { signal, emit }, history, browsers, only }: Runner,
 ): Promise<RunResult> {
   const loaded = await tryLoad(file);
-  const evidence =
-    loaded instanceof CaseError
-      ? unstartedEvidence({ name: basename(file, extname(file)), file: resolve(file) }, loaded)
-      : await gatherEvidence(loaded, { ...only, browsers, signal, onProgress: emit });
-  const result = await history.record(evidence);
+  const result = await withLiveRun({ emit }, async (onProgress) =>
+    history.record(
+      loaded instanceof CaseError
+        ? unstartedEvidence({ name: basename(file, extname(file)), file: resolve(file) }, loaded)
+        : await gatherEvidence(loaded, { ...only, browsers, signal, onProgress }),
+    ),
+  );
   emit({ event: 'result', result });
   return result;
 }

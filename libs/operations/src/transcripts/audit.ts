@@ -107,17 +107,26 @@ export async function auditConversation(
   };
 }
 
+/** A run from a terminal or the dashboard has no session, and does not hide the one before it. */
+async function lastSession(experiments: Experiments, { id, runs }: ExperimentState): Promise<string | undefined> {
+  for (let number = runs; number >= 1; number--) {
+    const session = (await experiments.past(id, number))?.trial.source.session;
+    if (session) return session;
+  }
+  return undefined;
+}
+
 export const handle = (
   input: Partial<AuditInput> & { id: string },
   context: Context,
 ): Promise<ExperimentState & ConversationAudit> =>
   withExperiments(async (experiments) => {
     const state = await experiments.status(input.id);
-    const session = input.session ?? (await experiments.past(state.id))?.trial.source.session ?? context.session;
+    const session = input.session ?? (await lastSession(experiments, state)) ?? context.session;
     if (!session)
       throw new OnceoverError(
         'bad_input',
-        'session: no Hermes session asked for the last run. Name one from "onceover transcript list".',
+        'session: no Hermes session asked for any of its runs. Name one from "onceover transcript list".',
       );
     return { ...state, ...(await auditConversation(experiments, state, { ...input, session }, context)) };
   });

@@ -66,10 +66,11 @@ export class Schedule implements Record<Move, () => Promise<void> | void> {
     if (this.record.fate !== 'dropped') this.#latest.fate = 'lost';
     if (reply) recordReply(this.#latest, reply);
     this.#reply = reply;
-    this.stage.note('app', reply ? `answers ${reply.status}` : 'gives no answer');
+    this.stage.note('app', reply ? `answers ${reply.status}` : 'gives no answer', reply && { to: 'proxy' });
   }
 
   #send(): Promise<Reply | undefined> {
+    this.stage.wentStraightOn ||= this.stage.timeline.every(({ actor, to }) => actor === 'proxy' && !to);
     const signal = AbortSignal.timeout(this.stage.session.user.replyPatienceMs + this.stage.lessons.settleMs);
     return this.request.deliver({ signal }).catch(() => undefined);
   }
@@ -77,7 +78,9 @@ export class Schedule implements Record<Move, () => Promise<void> | void> {
   async deliver(): Promise<void> {
     const { fate } = this.record;
     if (fate !== 'pending')
-      this.stage.note('proxy', fate === 'lost' ? 'sends the same bytes again' : 'lets the original through');
+      this.stage.note('proxy', fate === 'lost' ? 'sends the same bytes again' : 'lets the original through', {
+        to: 'app',
+      });
     this.#take(await this.#send());
   }
 
@@ -96,7 +99,7 @@ export class Schedule implements Record<Move, () => Promise<void> | void> {
   async race(): Promise<void> {
     const { stage, request } = this;
     const { clean, profile } = stage.lessons;
-    stage.note('proxy', 'sends two copies at once');
+    stage.note('proxy', 'sends two copies at once', { to: 'app' });
     const { replies, proof } = await race(
       stage.session,
       [request, request],
@@ -146,7 +149,7 @@ export class Schedule implements Record<Move, () => Promise<void> | void> {
 
   async restart(): Promise<void> {
     const { app, stores } = this.stage.session;
-    this.stage.note('proxy', 'kills the app with SIGKILL');
+    this.stage.note('proxy', 'kills the app with SIGKILL', { to: 'app' });
     await app.restart(this.#releaseGate);
     this.fired.afterRestart = await stores.changes();
     this.stage.note('app', 'is back on the same port and data');
@@ -183,7 +186,7 @@ export class Schedule implements Record<Move, () => Promise<void> | void> {
       () => undefined,
     );
     this.fired.edit = { accepted: isSuccess(reply) };
-    stage.note('proxy', `sends the same key with other text, and gets ${reply?.status ?? 'no answer'}`);
+    stage.note('proxy', `sends the same key with other text, and gets ${reply?.status ?? 'no answer'}`, { to: 'app' });
   }
 
   refuse_at_sink(): void {
@@ -211,12 +214,13 @@ export class Schedule implements Record<Move, () => Promise<void> | void> {
     this.stage.note(
       'proxy',
       this.record.fate === 'lost' ? 'loses the reply' : isKept ? 'keeps the request back' : 'drops the request',
+      { to: this.record.fate === 'lost' ? 'client' : 'app', isLost: true },
     );
     this.request.lose();
   }
 
   bad_gateway(): void {
-    this.stage.note('proxy', "answers 502 in the app's place");
+    this.stage.note('proxy', "answers 502 in the app's place", { to: 'client' });
     const origin = this.request.headers.find(([name]) => name.toLowerCase() === 'origin')?.[1];
     // A page on another port may only read the status if it is allowed to.
     const cors: Reply['headers'] = origin

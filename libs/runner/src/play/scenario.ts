@@ -6,15 +6,15 @@ import { FaultedWalk } from './faulted-walk.js';
 import { restAfterBefore } from './references.js';
 import { NotApplicable, Stage, type Lessons, type Scenario } from './stage.js';
 
-function timelineOf({ timeline, attempts, retries, session: { sanitizer } }: Stage): TimelineEvent[] {
+function timelineOf({ timeline, attempts, retries, wentStraightOn, session: { sanitizer } }: Stage): TimelineEvent[] {
   const sends = [...attempts.slice(0, 1), ...retries.filter(({ fate }) => fate !== 'lost')].map(
     (attempt, index): TimelineEvent => {
-      const ending = index === 0 ? '' : ` again, and gets ${attempt.reply?.status ?? 'no answer'}`;
-      return {
-        at: attempt.at,
-        actor: 'client',
-        text: `sends ${attempt.method} ${sanitizer.address(attempt).url}${ending}`,
-      };
+      const request = `${attempt.method} ${sanitizer.address(attempt).url}`;
+      const sent = { at: attempt.at, actor: 'client' as const };
+      if (index === 0) return { ...sent, text: `sends ${request}`, to: wentStraightOn ? 'app' : 'proxy' };
+      const { reply } = attempt;
+      const text = `sends ${request} again, and gets ${reply?.status ?? 'no answer'}`;
+      return { ...sent, text, to: 'app', ...(reply && { roundTrip: { request, status: reply.status } }) };
     },
   );
   return [...sends.slice(0, 1), ...timeline, ...sends.slice(1)].sort((a, b) => a.at - b.at);

@@ -30,6 +30,8 @@ export class Stage {
   readonly write: Write;
   fired: ScenarioEvidence['fired'];
   isPlaying = false;
+  /** The request that the fault took went on to the app before any other party acted. */
+  wentStraightOn = false;
   /** Where the requests begin that the client sent once the schedule had been played. */
   retriesFrom = Infinity;
   /** Activates the control that sent the write, without waiting for anything. */
@@ -44,8 +46,8 @@ export class Stage {
     this.write = scenario.write;
   }
 
-  note(actor: TimelineEvent['actor'], text: string): void {
-    this.timeline.push({ at: this.session.wire.elapsedMs, actor, text });
+  note(actor: TimelineEvent['actor'], text: string, message?: Pick<TimelineEvent, 'to' | 'isLost'>): void {
+    this.timeline.push({ at: this.session.wire.elapsedMs, actor, text, ...message });
   }
 
   #attemptsFrom(index: number): Exchange[] {

@@ -1,0 +1,33 @@
+import { expect } from 'vitest';
+import { exampleText } from '../../cli/test/cli.js';
+
+/** What must work in Hermes's tab, under the stand-in and under a real Hermes alike. */
+export async function useTab(space, { page, see, press, inspect }, picture) {
+  const follow = (name) => page.locator('.onceover').getByRole('link', { name, exact: true }).click();
+  space.write('checkout.yaml', `${exampleText('checkout-broken')}\nfaults: [before_delivery, after_commit]\n`);
+  await see('No runs yet');
+  await page.getByLabel('Case file').fill('checkout.yaml');
+  await press('Run');
+  await press('Approve and run');
+  await see(/Running: |Learning from/);
+  await see('Repair (');
+  await page
+    .getByRole('img', { name: 'The page' })
+    .first()
+    .evaluate((image) => image.decode());
+  const look = (small) => ['fontSize', 'textTransform', 'letterSpacing'].map((name) => getComputedStyle(small)[name]);
+  expect(await page.locator('.onceover .item small').evaluate(look)).toEqual(['12px', 'none', 'normal']);
+  expect(await page.locator('.onceover').getAttribute('data-theme')).toBe('dark');
+  await inspect(picture);
+
+  await follow('PASS');
+  await page.reload();
+  await see('before delivery on POST /orders');
+  const commands = { Experiments: 'experiment prepare', Traffic: 'proxy start', Agents: 'lease run' };
+  for (const [view, command] of Object.entries(commands)) {
+    await follow(view);
+    await see(command);
+  }
+  await page.goBack();
+  await see('No traffic yet');
+}
