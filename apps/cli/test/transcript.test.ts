@@ -97,7 +97,7 @@ it('names what is wrong, and never shows an empty chat in its place', async () =
     [['list', '--profile', 'work'], 'bad_input'],
     [['output', 's', '1'], 'undone'],
     [['output', 's', 'one'], 'bad_input'],
-    [['export', 's', '--out', 'no/folder.md'], 'unwritable'],
+    [['export', 's', '--out', '.'], 'unwritable'],
   ];
   const answers = await Promise.all(asked.map(([args]) => json(...args)));
   expect(answers.map(({ code, error }) => [code, error.code])).toEqual(asked.map(([, code]) => [2, code]));

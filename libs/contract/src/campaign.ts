@@ -1,7 +1,7 @@
 import { basename, extname } from 'node:path';
 import * as v from 'valibot';
 import { choice, dictionary, filledText, list, mapping, wholeNumber } from './case/fields.js';
-import { readText } from './case/load.js';
+import { readCaseFile } from './case/load.js';
 import { validate } from './case/validate.js';
 
 /** Campaign manifests and their target sets. Both formats are CrashLab's, with fewer required keys. */
@@ -53,8 +53,7 @@ export type Campaign = v.InferOutput<typeof Manifest> & { id: string };
 export type CampaignTarget = v.InferOutput<typeof Target>;
 
 async function load<Schema extends v.GenericSchema>(schema: Schema, file: string): Promise<v.InferOutput<Schema>> {
-  const { readDocument } = await import('./case/document.js');
-  return validate(schema, readDocument(await readText(file), file), file);
+  return validate(schema, (await readCaseFile(file)).document, file);
 }
 
 export async function loadCampaign(file: string): Promise<Campaign> {

@@ -14,6 +14,10 @@ export type Cell = v.InferOutput<typeof CellSchema>;
 export const RowSchema = v.record(v.string(), CellSchema);
 export type Row = v.InferOutput<typeof RowSchema>;
 
+/** A column that the row lacks gives nothing, even if it is named `constructor`. */
+export const cellOf = (row: Row | undefined, column: string): Cell | undefined =>
+  row && Object.hasOwn(row, column) ? row[column] : undefined;
+
 const TableDeltaSchema = v.object({
   table: v.string(),
   /** The columns that identify a row. Empty for a table with no key. */

@@ -47,7 +47,16 @@ describe('a case that is wrong', () => {
     ['an alias to itself', 'a: &a [*a]', 1, '', /refers to itself/],
     ['no content', '# later\n', undefined, '', /is empty/],
     ['too many bytes', `${GOOD}# ${'x'.repeat(2 ** 20)}`, undefined, '', /1 MiB/],
-    ['UTF-16', Buffer.from(`\uFEFF${GOOD}`, 'utf16le'), undefined, '', /Save it as UTF-8/],
+    ['UTF-16 with no mark', Buffer.from(GOOD, 'utf16le'), 1, '', /Save it as UTF-8/],
+    ['Latin-1', Buffer.from(step('see: Café'), 'latin1'), 4, '', /Save it as UTF-8/],
+    ['a second document', `${GOOD}---\n${GOOD}`, 5, '', /one document/],
+    [
+      'a wrong value under a name',
+      step('request: { path: /, form: { prototype: [] } }'),
+      4,
+      'journey[0].request.form.prototype',
+      /expected text/,
+    ],
   ])('gives the line, field and mend for %s', async (_, content, line, field, mend) => {
     await expect(load(content)).rejects.toMatchObject({
       code: 'bad_case',
@@ -66,7 +75,7 @@ describe('a case that is wrong', () => {
 
   it('refuses an alias bomb', async () => {
     const levels = Array.from({ length: 12 }, (_, n) => `a${n + 1}: &a${n + 1} [${`*a${n},`.repeat(9)}]`);
-    await expect(load(['a0: &a0 [x]', ...levels].join('\n'))).rejects.toThrow(/in place of the aliases/);
+    await expect(load(['a0: &a0 [x]', ...levels].join('\n'))).rejects.toThrow(/aliases are expanded/);
   });
 
   it('names a missing file and a folder', async () => {
@@ -94,6 +103,8 @@ describe('a case that is right', () => {
 
   it.each([
     ['a BOM', `\uFEFF${GOOD}`],
+    ['UTF-16', Buffer.from(`\uFEFF${GOOD}`, 'utf16le')],
+    ['big-endian UTF-16', Buffer.from(`\uFEFF${GOOD}`, 'utf16le').swap16()],
     ['CR', GOOD.replaceAll('\n', '\r')],
     ['CRLF', GOOD.replaceAll('\n', '\r\n')],
     ['comments', `# shop\n---\n${GOOD.replace('goto: /', 'goto: / # home')}`],
@@ -117,6 +128,14 @@ describe('a case that is right', () => {
   it('takes numbers in quotes, and keeps the types of a JSON body', async () => {
     const { journey } = await load(step('request: { path: /, status: "201", json: { a: 1.50, b: "2", c: True } }'));
     expect(journey[0].operand).toMatchObject({ method: 'POST', status: 201, json: { a: 1.5, b: '2', c: true } });
+  });
+
+  it('may use one anchor in every step', async () => {
+    const again = '  - request: { <<: *first, method: PUT }\n'.repeat(500);
+    const { journey } = await load(
+      step('request: &first { path: /, body: &id {intent}, headers: { a: *id } }') + again,
+    );
+    expect(journey[500].operand).toEqual({ method: 'PUT', path: '/', body: '{intent}', headers: { a: '{intent}' } });
   });
 
   it('has a digest that follows values, and not the order of keys', () => {

@@ -60,7 +60,7 @@ it('finds the cases of a folder, broken ones too, and nothing else', async () =>
     'cut.json': false,
     'good.YML': true,
     'typo.yaml': false,
-    'wide.yaml': false,
+    'wide.yaml': true,
   });
   expect((await call('list', { folder })).cases).toHaveLength(4);
 });

@@ -1,4 +1,4 @@
-import { cellText, headerOf, isWriteMethod, jsonLeaves, parseJson, pathOf } from '@onceover/contract';
+import { cellOf, cellText, headerOf, isWriteMethod, jsonLeaves, parseJson, pathOf } from '@onceover/contract';
 import type {
   Cell,
   Exchange,
@@ -37,9 +37,9 @@ function checkCount(expectation: RowsExpectation, rows: Row[], count: number | u
 function checkFields(expectation: RowsExpectation, rows: Row[]): Observation[] {
   const { table, fields = {}, count } = expectation;
   return Object.entries(fields).flatMap(([column, wanted]) => {
-    const row = rows.find((candidate) => !equals(candidate[column], wanted));
+    const row = rows.find((candidate) => !equals(cellOf(candidate, column), wanted));
     if (!row && (rows.length > 0 || count !== undefined)) return [];
-    const message = `Expected \`${table}.${column}\` to be ${show(wanted)}, found ${show(row?.[column])}.`;
+    const message = `Expected \`${table}.${column}\` to be ${show(wanted)}, found ${show(cellOf(row, column))}.`;
     return unmet(message, { table, found: row ? [row] : [] });
   });
 }
@@ -61,7 +61,7 @@ function checkBinding(expectation: RowsExpectation, rows: Row[], writes: Exchang
   // A form has only text, so it is compared with the spelling of what was stored.
   const spell = requests.some(({ body }) => parseJson(body) === undefined) ? (c?: Cell) => cellText(c ?? null) : show;
   const sent = [...new Set(requests.map((r) => bindings.map(([, name]) => spell(onlyField(r, name))).join(', ')))];
-  const stored = rows.map((row) => bindings.map(([column]) => spell(row[column])).join(', '));
+  const stored = rows.map((row) => bindings.map(([column]) => spell(cellOf(row, column))).join(', '));
   if (sameItems(sent, stored, String)) return [];
   const lists = `sent (${sent.slice(0, 5).join('), (')}), stored (${stored.slice(0, 5).join('), (')})`;
   return unmet(`Expected one row in ${scopeOf(expectation)} for each distinct request: ${lists}.`, {
@@ -77,8 +77,8 @@ function checkReplyId(expectation: RowsExpectation, rows: Row[], replies: Exchan
     const told = replies
       .map(({ reply }) => new Map(jsonLeaves(parseJson(reply?.body ?? ''))).get(path))
       .findLast((cell) => cell !== undefined);
-    if (told !== undefined && equals(rows[0]![column], told)) return [];
-    return unmet(`Expected the reply's \`${path}\` to be ${show(rows[0]![column])}, found ${show(told)}.`);
+    if (told !== undefined && equals(cellOf(rows[0], column), told)) return [];
+    return unmet(`Expected the reply's \`${path}\` to be ${show(cellOf(rows[0], column))}, found ${show(told)}.`);
   });
 }
 

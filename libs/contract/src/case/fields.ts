@@ -90,8 +90,15 @@ export function choice<const Names extends readonly string[]>(
 export function dictionary<Value extends v.GenericSchema>(
   value: Value,
 ): Refined<Record<string, v.InferInput<Value>>, Record<string, v.InferOutput<Value>>> {
-  const names = v.record(v.string(), value);
-  return oneOf([names], (input) => (isMapping(input) ? names : undefined), expected('a mapping of "name: value"'));
+  const notMapping = expected('a mapping of "name: value"');
+  // Valibot's record leaves out `constructor`, `prototype` and `__proto__`, which are fair names for a field or a column.
+  const named = v.pipe(
+    v.custom<Record<string, unknown>>(isMapping, notMapping),
+    v.transform((input) => new Map(Object.entries(input))),
+    v.map(v.string(), value),
+    v.transform((entries) => Object.fromEntries(entries)),
+  );
+  return oneOf([v.record(v.string(), value)], () => named, notMapping);
 }
 
 function notText(issue: v.BaseIssue<unknown>): string {

@@ -1,4 +1,4 @@
-import { digest, OnceoverError, parseJson, type CaseInput } from '@onceover/contract';
+import { digest, OnceoverError, type CaseInput } from '@onceover/contract';
 import * as v from 'valibot';
 
 export const BUNDLE_FORMAT = 'onceover-regression.v1';
@@ -29,22 +29,23 @@ export function sealBundle(intent: string, { app, ...rest }: CaseInput, bindings
   };
 }
 
-export function parseBundle(text: string, file: string): Bundle {
+export function parseBundle(value: unknown, file: string): Bundle {
   const refuse = (problem: string): never => {
     throw new OnceoverError('bad_bundle', `${file} ${problem}`);
   };
-  const value = parseJson(text) === undefined ? undefined : (JSON.parse(text) as { format?: unknown } | null);
-  if (value === undefined) return refuse('is not whole JSON. It may have been cut short: export it again.');
-  if (value?.format !== BUNDLE_FORMAT)
+  const format = (value as { format?: unknown } | null)?.format;
+  if (format !== BUNDLE_FORMAT)
     refuse(
-      String(value?.format).startsWith('onceover-regression.')
+      typeof format === 'string' && format.startsWith('onceover-regression.')
         ? 'has a format that this release does not read. Upgrade Onceover.'
         : 'is not a regression bundle. Use "onceover experiment prepare" for a case.',
     );
   const parsed = v.safeParse(BundleSchema, value);
   if (!parsed.success) return refuse(`was edited at ${v.getDotPath(parsed.issues[0])}. Export it again.`);
+  // Not the parser's copy, which leaves out a name such as `prototype`.
+  const bundle = value as Bundle;
   for (const part of ['behaviour', 'launch'] as const)
-    if (digest(parsed.output[part]) !== parsed.output[`${part}_sha256`])
+    if (digest(bundle[part]) !== bundle[`${part}_sha256`])
       refuse(`was edited: its ${part} does not match its digest. Restore the file, or export it again.`);
-  return parsed.output;
+  return bundle;
 }

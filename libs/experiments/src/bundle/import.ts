@@ -1,37 +1,45 @@
-import { readFile, stat } from 'node:fs/promises';
 import {
+  fileError,
   mapStrings,
-  messageOf,
   OnceoverError,
   parseCase,
-  parseJson,
+  parseJsonText,
   readCrashLabBundle,
+  readJson,
+  readText,
   suggest,
 } from '@onceover/contract';
-import type { CaseSource } from '@onceover/contract';
+import type { CaseSource, FileKind } from '@onceover/contract';
 import type { Proposal } from '../freeze.js';
 import { projectFolder } from '../paths.js';
 import { parseBundle, PROJECT } from './format.js';
 
-const MAX_BUNDLE_BYTES = 2 * 2 ** 20;
+const BINDINGS_FILE: FileKind = {
+  error: fileError('bad_binding'),
+  maxMiB: 2,
+  maxDepth: 128,
+  maxItems: 200_000,
+  whenLarger: 'Check that it is the right file.',
+};
+
+const BUNDLE_FILE: FileKind = {
+  ...BINDINGS_FILE,
+  error: fileError('bad_bundle'),
+  whenOther: 'A case is not a regression bundle: use "onceover experiment prepare" for one.',
+};
 
 export type BoundValues = Record<string, string>;
 
-async function readSmall(file: string): Promise<string> {
-  const refuse = (problem: string): never => {
-    throw new OnceoverError('bad_bundle', `${file} ${problem}`);
-  };
-  const unreadable = (error: unknown): never => refuse(`cannot be read (${messageOf(error)}). Check the path.`);
-  const stats = await stat(file).catch(unreadable);
-  if (!stats.isFile() || stats.size > MAX_BUNDLE_BYTES) refuse('is not a file of at most 2 MiB. Check the path.');
-  return new TextDecoder().decode(await readFile(file).catch(unreadable));
-}
-
 export async function readBindings(file: string): Promise<BoundValues> {
-  const value = parseJson(await readSmall(file));
-  const isValid = typeof value === 'object' && value && !Array.isArray(value);
-  if (isValid && Object.values(value).every((one) => typeof one === 'string')) return value as BoundValues;
-  throw new OnceoverError('bad_binding', `${file} must be a JSON object of names and text, such as {"python": "…"}.`);
+  const value = await readJson(file, BINDINGS_FILE);
+  const refuse = (problem: string): never => {
+    throw BINDINGS_FILE.error(file, problem);
+  };
+  if (typeof value !== 'object' || !value || Array.isArray(value))
+    return refuse('must be a JSON object of names and text, such as {"python": "…"}.');
+  const asText = ([name, one]: [string, unknown]): [string, string] =>
+    typeof one === 'string' ? [name, one] : refuse(`"${name}" must be text. Put its value in quotes.`);
+  return Object.fromEntries(Object.entries(value).map(asText));
 }
 
 const variableOf = (name: string): string => `ONCEOVER_BIND_${name.toUpperCase()}`;
@@ -41,7 +49,8 @@ function resolveBindings(wanted: Record<string, string>, given: BoundValues): Ma
   const unknown = Object.keys(given).find((name) => !names.includes(name));
   if (unknown)
     throw new OnceoverError('bad_binding', `This bundle has no binding "${unknown}". ${suggest(unknown, names)}`);
-  const values = new Map(names.map((name) => [name, given[name] || process.env[variableOf(name)] || '']));
+  const typed = new Map(Object.entries(given));
+  const values = new Map(names.map((name) => [name, typed.get(name) || process.env[variableOf(name)] || '']));
   const missing = names.filter((name) => !values.get(name));
   if (missing.length === 0) return values;
   const mend = (name: string): string =>
@@ -51,14 +60,15 @@ function resolveBindings(wanted: Record<string, string>, given: BoundValues): Ma
 
 /** Reads a bundle of ours or of CrashLab's, checks its digests, and fills in what is local. */
 export async function fromBundle(file: string, folder: string, given: BoundValues): Promise<Proposal> {
-  const text = await readSmall(file);
+  const text = await readText(file, BUNDLE_FILE);
+  const value = parseJsonText(text, file, BUNDLE_FILE);
   const project = projectFolder(folder);
   const theirs = await readCrashLabBundle(text, file);
   if (theirs) {
     const python = resolveBindings(theirs.bindings, given).get('app_python');
     return { source: theirs.bind(project, python), project, intent: theirs.intent, file };
   }
-  const { behaviour, launch } = parseBundle(text, file);
+  const { behaviour, launch } = parseBundle(value, file);
   const values = resolveBindings(launch.bindings, { ...given, [PROJECT]: project });
   const input = mapStrings({ ...behaviour.case, app: launch.app }, (text) =>
     text.replace(/\{bind\.(\w+)\}/g, (typed, name: string) => values.get(name) ?? typed),

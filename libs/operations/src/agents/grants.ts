@@ -2,6 +2,7 @@ import { mkdir, readdir, readFile, rm, stat, unlink, writeFile } from 'node:fs/p
 import { join } from 'node:path';
 import { OnceoverError } from '@onceover/contract';
 import * as v from 'valibot';
+import { writeOutput } from '../formats/write-output.js';
 import { homeFolder } from '../home.js';
 import type { Context } from '../operation.js';
 import { NotApproved } from '../plans/approval.js';
@@ -26,7 +27,7 @@ export async function requestGrant(plan: Plan): Promise<void> {
   await mkdir(folder(), { recursive: true, mode: 0o700 });
   for (const name of await readdir(folder()))
     if ((await ageOf(join(folder(), name))) > REQUEST_MS) await rm(join(folder(), name), { force: true });
-  await writeFile(fileOf(plan.digest, 'json'), JSON.stringify({ version: 1, plan }), { mode: 0o600 });
+  await writeOutput(fileOf(plan.digest, 'json'), JSON.stringify({ version: 1, plan }), { mode: 0o600 });
 }
 
 /** Only one process can delete the file, so a grant is spent once. */

@@ -1,8 +1,8 @@
-import { readFile, stat } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
-import { OnceoverError } from '@onceover/contract';
+import { CASE_FILE, OnceoverError, readText } from '@onceover/contract';
 
-const MAX_SNIFFED_BYTES = 8 * 2 ** 20;
+const SNIFFED_FILE = { ...CASE_FILE, maxMiB: 8 };
 
 type Sniffer = (topKeys: string[], text: string) => boolean;
 
@@ -20,9 +20,12 @@ function topKeys(text: string): string[] {
 const isMeantAsCase: Sniffer = (keys) => keys.includes('journey') || (keys.includes('app') && keys.includes('state'));
 
 async function sniff(file: string, isWanted: Sniffer): Promise<boolean> {
-  if ((await stat(file)).size > MAX_SNIFFED_BYTES) return false;
-  const text = (await readFile(file, 'utf8')).replace(/[\0\uFEFF\uFFFD]/g, '');
-  return isWanted(topKeys(text), text);
+  if ((await stat(file)).size > SNIFFED_FILE.maxMiB * 2 ** 20) return false;
+  const text = (await readText(file, SNIFFED_FILE, { lossy: true })).replace(/[\0\uFFFD]/g, '');
+  return isWanted(
+    topKeys(text).map((key) => key.toLowerCase()),
+    text,
+  );
 }
 
 export const casesIn = (folder: string): Promise<string[]> => documentsIn(folder, isMeantAsCase);

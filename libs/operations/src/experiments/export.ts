@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { toBundle } from '@onceover/experiments';
-import { outputPath, writeOutput } from '../formats/output.js';
+import { outputPath } from '../formats/output.js';
+import { writeOutput } from '../formats/write-output.js';
 import type { Context } from '../operation.js';
 import { withExperiments } from './open.js';
 

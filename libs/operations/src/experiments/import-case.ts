@@ -1,6 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { caseAsYaml, loadCaseSource } from '@onceover/contract';
-import { outputPath, writeOutput } from '../formats/output.js';
+import { outputPath } from '../formats/output.js';
+import { writeOutput } from '../formats/write-output.js';
 import type { Context } from '../operation.js';
 
 export async function handle(
@@ -11,6 +12,6 @@ export async function handle(
   if (!input.out) return { yaml: await caseAsYaml(source) };
   const file = outputPath(input.out, context);
   const yaml = await caseAsYaml(source, dirname(file));
-  await writeOutput(file, yaml, 'wx');
+  await writeOutput(file, yaml, { mayReplace: false });
   return { yaml, file };
 }

@@ -1,6 +1,5 @@
-import { mkdir, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
-import { messageOf, OnceoverError, type ControlResult, type RunResult } from '@onceover/contract';
+import { OnceoverError, type ControlResult, type RunResult } from '@onceover/contract';
+import { writeOutput } from './write-output.js';
 
 /** XML 1.0 has no way to write most control characters, even escaped. */
 const escape = (text: string): string =>
@@ -48,13 +47,7 @@ function suiteOf(run: RunResult): string {
 
 export async function writeJunit(file: string, runs: RunResult[]): Promise<void> {
   const xml = `<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="onceover">\n${runs.map(suiteOf).join('')}</testsuites>\n`;
-  try {
-    await mkdir(dirname(file), { recursive: true });
-    await writeFile(file, xml);
-  } catch (error) {
-    throw new OnceoverError(
-      'unwritable',
-      `The JUnit report could not be written: ${messageOf(error)}. "onceover report --junit FILE" writes it elsewhere.`,
-    );
-  }
+  await writeOutput(file, xml).catch(({ code, message }: OnceoverError) => {
+    throw new OnceoverError(code, `${message} "onceover report --junit FILE" writes it again.`);
+  });
 }

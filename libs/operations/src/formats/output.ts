@@ -1,24 +1,15 @@
-import { mkdir, writeFile } from 'node:fs/promises';
-import { dirname, resolve } from 'node:path';
-import { messageOf, OnceoverError } from '@onceover/contract';
+import { resolve } from 'node:path';
+import { OnceoverError } from '@onceover/contract';
 import type { Context } from '../operation.js';
 import type { Block } from './document.js';
 import type { Subject } from './html.js';
 import { toMarkdown } from './markdown.js';
+import { writeOutput } from './write-output.js';
 
 /** An operation that needs no approval must not let a model or a page overwrite a file of its choosing. */
 export function outputPath(typed: string, { caller, cwd }: Context): string {
   if (caller === 'person') return resolve(cwd, typed);
   throw new OnceoverError('forbidden', `A ${caller} may not choose a file to write. Leave that field out.`);
-}
-
-export async function writeOutput(file: string, text: string, flag: 'w' | 'wx' = 'w'): Promise<void> {
-  try {
-    await mkdir(dirname(file), { recursive: true });
-    await writeFile(file, text, { flag });
-  } catch (error) {
-    throw new OnceoverError('unwritable', `${file} could not be written (${messageOf(error)}). Name another file.`);
-  }
 }
 
 export interface DocumentFiles {

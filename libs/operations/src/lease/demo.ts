@@ -1,7 +1,6 @@
-import { writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { messageOf, OnceoverError } from '@onceover/contract';
 import { Scratch } from '@onceover/runner';
+import { writeOutput } from '../formats/write-output.js';
 import type { Context } from '../operation.js';
 import type { InputOf, Proof, Round } from './declarations.js';
 import { playRound } from './demo-round.js';
@@ -22,9 +21,6 @@ export async function handle({ rounds: wanted, evidence }: InputOf<'demo'>, cont
     scratch.close();
   }
   const proof: Proof = { version: 1, ok: rounds.every(({ passed }) => passed), scope: SCOPE, rounds };
-  if (evidence !== undefined)
-    await writeFile(resolve(context.cwd, evidence), `${JSON.stringify(proof, null, 2)}\n`).catch((error: unknown) => {
-      throw new OnceoverError('unwritable', `Cannot write the evidence (${messageOf(error)}). Choose another path.`);
-    });
+  if (evidence !== undefined) await writeOutput(resolve(context.cwd, evidence), `${JSON.stringify(proof, null, 2)}\n`);
   return proof;
 }

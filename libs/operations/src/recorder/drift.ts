@@ -2,10 +2,10 @@ import { messageOf, OnceoverError } from '@onceover/contract';
 import { FINDING_KINDS, samplesOf, specAuditor, toOpenApi, usualLatency } from '@onceover/drift';
 import { acceptBaseline, groupDrift, isMasked, sampleOf } from '@onceover/recorder/recording';
 import type { DriftGroup, TraceFilter, TraceStore } from '@onceover/recorder/recording';
-import { parse } from 'yaml';
 import type { Context } from '../operation.js';
 import type { Input, Output } from './declarations.js';
-import { badInput, filterOf, originOf, readDocument } from './inputs.js';
+import { readOpenApi } from './files.js';
+import { badInput, filterOf, originOf } from './inputs.js';
 import { changeStore, lostRecords, withStore } from './store.js';
 
 const nothingRecorded = (): OnceoverError =>
@@ -76,9 +76,7 @@ interface Checked {
 async function againstSpec(store: TraceStore, filter: TraceFilter, file: string, context: Context): Promise<Checked> {
   if (context.caller !== 'person')
     throw new OnceoverError('forbidden', 'Only a person may name a file. Leave out openapi.');
-  const document = await readDocument(file, context.cwd, (text) =>
-    /^\s*\{/.test(text) ? JSON.parse(text) : parse(text),
-  );
+  const document = await readOpenApi(file, context.cwd);
   const unusable = (error: unknown): never => {
     throw badInput(file, `is not an OpenAPI 3 file that can be used. ${messageOf(error)}`);
   };

@@ -1,11 +1,8 @@
-import { readFile, stat } from 'node:fs/promises';
-import { resolve } from 'node:path';
 import { OnceoverError } from '@onceover/contract';
 import { parseTarget, type TraceFilter } from '@onceover/recorder/recording';
 import type { Filters } from './schemas.js';
 
 const UNITS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
-const LARGEST_FILE_MIB = 256;
 
 export const badInput = (field: string, problem: string): OnceoverError =>
   new OnceoverError('bad_input', `${field}: ${problem}`);
@@ -35,24 +32,3 @@ export const filterOf = (given: Filters): TraceFilter => ({
   since: timeOf('since', given.since),
   until: timeOf('until', given.until),
 });
-
-/** The parser's own message is not shown, since it quotes the file, which may hold secrets. */
-export async function readDocument(
-  file: string,
-  cwd: string,
-  parse: (text: string) => unknown = JSON.parse,
-): Promise<unknown> {
-  const path = resolve(cwd, file);
-  const stats = await stat(path).catch(() => undefined);
-  if (!stats?.isFile()) throw badInput(file, 'no such file. Check the path.');
-  if (stats.size > LARGEST_FILE_MIB * 2 ** 20)
-    throw badInput(file, `is over the limit of ${LARGEST_FILE_MIB} MiB. Split it.`);
-  const text = await readFile(path, 'utf8').catch(({ code }: NodeJS.ErrnoException) => {
-    throw badInput(file, `cannot be read (${code}).`);
-  });
-  try {
-    return parse(text.replace(/^\uFEFF/, ''));
-  } catch {
-    throw badInput(file, 'does not parse. Check that it is the right file, and whole.');
-  }
-}

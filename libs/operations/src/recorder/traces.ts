@@ -2,7 +2,8 @@ import { OnceoverError } from '@onceover/contract';
 import { fromHar, toCurl, toHar, toHarEntry, Transcriber } from '@onceover/recorder/recording';
 import type { Context } from '../operation.js';
 import type { Input, Output } from './declarations.js';
-import { filterOf, readDocument } from './inputs.js';
+import { readHar } from './files.js';
+import { filterOf } from './inputs.js';
 import { changeStore, withStore } from './store.js';
 
 const LARGEST_EXPORT_MIB = 128;
@@ -40,6 +41,6 @@ export const exportHar = (filters: Input<'traces.export'>): Promise<object> =>
 
 export const importHar = ({ file }: Input<'traces.import'>, { cwd }: Context): Promise<Output<'traces.import'>> =>
   changeStore(async (store) => {
-    const traces = new Transcriber(store).keep(fromHar(await readDocument(file, cwd)));
+    const traces = new Transcriber(store).keep(fromHar(await readHar(file, cwd)));
     return { imported: traces.length, drifted: traces.filter(({ drifted }) => drifted).length };
   });

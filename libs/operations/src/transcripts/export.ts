@@ -1,7 +1,6 @@
-import { writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { messageOf, OnceoverError } from '@onceover/contract';
 import { buildTurns, toMarkdown } from '@onceover/transcript';
+import { writeOutput } from '../formats/write-output.js';
 import type { Context } from '../operation.js';
 import { withReader, type HomeInput } from './with-reader.js';
 
@@ -16,11 +15,6 @@ export async function handle(
   });
   if (input.out === undefined) return { markdown };
   const file = resolve(context.cwd, input.out);
-  await writeFile(file, markdown, { mode: 0o600 }).catch((error: unknown) => {
-    throw new OnceoverError(
-      'unwritable',
-      `Cannot write ${file} (${messageOf(error)}). Name a file in a folder that exists.`,
-    );
-  });
+  await writeOutput(file, markdown, { mode: 0o600 });
   return { file };
 }

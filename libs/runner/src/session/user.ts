@@ -73,7 +73,7 @@ export class User {
     if (filled.kind === 'fill' && (await isSecretField(tab, filled)))
       this.app.site.values.secrets.add(filled.operand.value);
     if (step.kind === 'read') {
-      this.readings[step.operand.as] = reading!;
+      this.readings = { ...this.readings, [step.operand.as]: reading! };
       this.app.site.values.set(step.operand.as, reading!);
     }
     if (isAction(step)) await tab.settle(signal);

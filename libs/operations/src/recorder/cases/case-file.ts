@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { messageOf, OnceoverError, parseCase, type CaseInput } from '@onceover/contract';
+import { OnceoverError, parseCase, readCaseFile, type CaseInput } from '@onceover/contract';
 import { parseDocument, Document, isMap, visit } from 'yaml';
-import { readDocument } from '../inputs.js';
+import { writeOutput } from '../../formats/write-output.js';
 import type { Journey } from './journey.js';
 
 /** A case that is being made: a new one, or one whose app, state and comments are kept. */
@@ -17,7 +16,7 @@ export class CaseFile {
     if (!existsSync(dirname(path)))
       throw new OnceoverError('bad_input', `The folder ${dirname(path)} does not exist. Make it first.`);
     if (!existsSync(path)) return new CaseFile(path, new Document({}));
-    const document = (await readDocument(path, '.', parseDocument)) as Document;
+    const document = parseDocument((await readCaseFile(path)).text.replace(/\r\n?/g, '\n'), { merge: true });
     if (document.errors.length > 0 || !isMap(document.contents) || !document.has('app'))
       throw new OnceoverError('bad_input', `${path} is not a case, so it was left alone. Name another file.`);
     const file = new CaseFile(path, document);
@@ -49,8 +48,6 @@ export class CaseFile {
     const text = this.path.endsWith('.json')
       ? `${JSON.stringify(this.input, null, 2)}\n`
       : this.document.toString({ lineWidth: 0 });
-    await writeFile(this.path, text).catch((error: unknown) => {
-      throw new OnceoverError('unwritable', `Cannot write ${this.path} (${messageOf(error)}). Name another file.`);
-    });
+    await writeOutput(this.path, text);
   }
 }

@@ -2,7 +2,8 @@ import { join } from 'node:path';
 import { isWriteMethod, OnceoverError } from '@onceover/contract';
 import { fromHar, TraceStore, Transcriber, type Trace, type TraceFilter } from '@onceover/recorder/recording';
 import { Scratch } from '@onceover/runner';
-import { badInput, readDocument } from '../inputs.js';
+import { readHar } from '../files.js';
+import { badInput } from '../inputs.js';
 import { withStore } from '../store.js';
 
 const MOST_TRACES = 2000;
@@ -23,7 +24,7 @@ export const recordedTraces = (filter: TraceFilter): Promise<Trace[]> => withSto
 
 /** The file is masked like live traffic, in a store that is thrown away. */
 export async function harTraces(file: string, cwd: string, filter: TraceFilter): Promise<Trace[]> {
-  const captures = fromHar(await readDocument(file, cwd));
+  const captures = fromHar(await readHar(file, cwd));
   const scratch = new Scratch();
   const store = new TraceStore(join(scratch.path, 'traces.db'));
   try {

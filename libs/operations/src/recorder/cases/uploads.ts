@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import { dirname, join, parse } from 'node:path';
 import { messageOf, OnceoverError } from '@onceover/contract';
+import { writeOutput } from '../../formats/write-output.js';
 
 /** A page chooses the name, and a case would fill in its braces. */
 const safe = (name: string): string => name.replace(/^\.+$|^$|[/\\{}:\p{Cc}]/gu, '_');
@@ -34,10 +35,10 @@ export class Uploads {
       const file = join(this.#folder, path);
       try {
         await mkdir(dirname(file), { recursive: true });
-        if (bytes) await writeFile(file, bytes);
       } catch (error) {
         throw new OnceoverError('unwritable', `Cannot write ${file} (${messageOf(error)}). Name another case file.`);
       }
+      if (bytes) await writeOutput(file, bytes);
     }
     return [...this.#files].flatMap(([path, bytes]) => (bytes ? [] : [path]));
   }

@@ -1,0 +1,23 @@
+import { isUtf8 } from 'node:buffer';
+import { readFile, stat } from 'node:fs/promises';
+import { messageOf } from '../errors.js';
+import { refuser, tooLarge, type FileKind } from './file-kind.js';
+
+/**
+ * The one place where a user's file becomes text: UTF-8, or UTF-16 with a byte-order mark, as PowerShell writes.
+ * With `lossy`, bytes that are neither become U+FFFD instead of an error.
+ */
+export async function readText(file: string, kind: FileKind, { lossy = false } = {}): Promise<string> {
+  const refuse = refuser(kind, file);
+  const unreadable = (error: NodeJS.ErrnoException): never =>
+    refuse(error.code === 'ENOENT' ? 'no such file. Check the path.' : `cannot be read: ${messageOf(error)}`);
+  const stats = await stat(file).catch(unreadable);
+  if (!stats.isFile()) refuse('is not a file. Check the path.');
+  if (stats.size > kind.maxMiB * 2 ** 20) refuse(tooLarge(kind));
+  const bytes = await readFile(file).catch(unreadable);
+  const { legacyHookDecode } = await import('@exodus/bytes/encoding-lite.js');
+  const text = legacyHookDecode(bytes);
+  const damage = lossy ? -1 : text.search(isUtf8(bytes) ? /\0/ : /[\0\uFFFD]/);
+  if (damage >= 0) refuser(kind, file, text)('is not UTF-8 text. Save it as UTF-8.', damage);
+  return text;
+}
