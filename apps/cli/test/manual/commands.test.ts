@@ -84,7 +84,7 @@ const WALKS = {
     const space = ownApp();
     const manifest = blocksOf(page, 'yaml')[0];
     space.write('nightly.yaml', manifest);
-    for (const [file] of manifest.matchAll(/[\w/-]+\.yaml/g)) {
+    for (const [file] of manifest.matchAll(/cases\/[\w-]+\.yaml/g)) {
       mkdirSync(join(space.cwd, file, '..'), { recursive: true });
       space.write(file, CASE.replace('app:', `app:\n  cwd: ${space.cwd}`).replace(', restart_after_commit', ''));
     }
@@ -106,7 +106,9 @@ const WALKS = {
         await fetch(`http://127.0.0.1:${proxy}/orders`, { method: 'POST', headers, body });
       }
       const id = line.includes('replay') && (await space.json(['traces', 'list'])).traces[0].id;
-      const filled = line.replace(/(?:TRACE_)?ID\b/, id).replace(/3000|8080/g, (port) => (port === '3000' ? app : proxy));
+      const filled = line
+        .replace(/(?:TRACE_)?ID\b/, id)
+        .replace(/3000|8080/g, (port) => (port === '3000' ? app : proxy));
       return !NEEDS_A_PERSON.test(line) && filled;
     }
     const outputOf = await follow(page, space, { adapt, env: { API_TOKEN: 'Bearer new', SHOP_PASSWORD: 'new' } });
