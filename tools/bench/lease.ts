@@ -1,4 +1,4 @@
-// npm run bench:lease -- [takeover] [latency] [throughput] [idle] [scale] [--postgres]
+// npm run bench -- lease [takeover] [latency] [throughput] [idle] [scale] [--postgres]
 import { execFileSync } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';

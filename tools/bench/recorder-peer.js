@@ -7,6 +7,8 @@ const [name, folder, port, target] = process.argv.slice(2);
 const peer = createRequire(resolve(folder, 'package.json'))(name);
 
 if (name === 'mockttp') {
+  // It reports each request that wrk leaves open as it ends.
+  console.error = () => {};
   const server = peer.getLocal({ recordTraffic: true });
   await server.start(Number(port));
   await server.forAnyRequest().thenForwardTo(target);

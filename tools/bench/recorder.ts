@@ -1,4 +1,4 @@
-// The recorder's throughput beside other proxies. docs/recorder.md says what to install, and how to run it.
+// The recorder's throughput beside other proxies. It needs wrk, nginx and mitmdump on PATH.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
@@ -12,7 +12,6 @@ import { CLI, node, race } from './measure.js';
 
 const { values: options } = parseArgs({
   options: {
-    peers: { type: 'string', default: '.' },
     seconds: { type: 'string', default: '3' },
     rounds: { type: 'string', default: '3' },
     loads: { type: 'string', default: 'get,post,gzip,large' },
@@ -116,12 +115,14 @@ function recorded(url: string, load: string): number {
 }
 
 try {
+  const packages = ['mockttp@4.7.0', 'http-proxy-3@1.23.3'];
+  execFileSync('npm', ['install', '--ignore-scripts', '--prefix', folder, ...packages], { stdio: 'ignore' });
   const origin = await serve((port) => nginx('origin', port, ORIGIN));
   const nodePeer = (name: string) => (port: number) => [
     process.execPath,
     'tools/bench/recorder-peer.js',
     name,
-    options.peers,
+    folder,
     `${port}`,
     origin,
   ];
@@ -150,12 +151,14 @@ try {
     '--port',
     `${port}`,
   ]);
-  const urls: [string, string][] = [];
-  for (const name of options.against.split(',').filter(Boolean)) urls.push([name, await serve(peers[name]!)]);
+  const lasting = stops.length;
 
   for (const load of options.loads.split(',')) {
-    // Mockttp keeps every body in memory, which 1 MB replies would exhaust.
-    const rivals = urls.filter(([name]) => load !== 'large' || name !== 'mockttp');
+    // Mockttp keeps every body in memory. So each load gets new peers, and 1 MB replies would still exhaust it.
+    await Promise.all(stops.splice(lasting).map((stop) => stop()));
+    const rivals: [string, string][] = [];
+    for (const name of options.against.split(',').filter(Boolean))
+      if (load !== 'large' || name !== 'mockttp') rivals.push([name, await serve(peers[name]!)]);
     const { onceover, ...others } = await race<string>(Number(options.rounds), {
       onceover: () => recorded(ours, load),
       ...Object.fromEntries(rivals.map(([name, url]) => [name, () => wrk(url, load).perSecond])),

@@ -9,7 +9,7 @@ import { createInterface } from 'node:readline';
 import { findBrowser, type RunResult } from '@onceover/runner';
 import { CLI, node, race } from './measure.js';
 
-const ROUNDS = Number(process.env.ROUNDS ?? 7);
+const ROUNDS = Number(process.env.ROUNDS ?? 5);
 const BOUNDARIES = ['before_delivery', 'after_commit', 'restart_after_commit'];
 const THREE = ['--faults', BOUNDARIES.join()];
 const VERDICTS = 'PASS,FAIL,FAIL';

@@ -7,11 +7,15 @@ import type { Workload } from './workload.js';
 /** A function makes a fresh input for each call, and is not timed. A text says why there is no timing here. */
 type Call = Input | ((via: Interface) => Input | Promise<Input>) | string;
 
-const RUNS_AN_APP = 'runs an app: see the recovery benchmark';
+const RUNS_AN_APP = 'runs an app: see the runs and hermes suites';
 const STAYS = 'goes on until it is stopped';
 const WAITS = 'waits for a person or another agent';
 
-export function callsFor(workload: Workload, { call }: Interface, scratch: string): Record<OperationName, Call> {
+export function callsFor(
+  workload: Workload,
+  { call }: Interface,
+  scratch: string,
+): Partial<Record<OperationName, Call>> {
   const { experiment, project, run, trace, har } = workload;
   let made = 0;
   const fresh = (): string => `fresh-${++made}`;
@@ -37,6 +41,7 @@ export function callsFor(workload: Workload, { call }: Interface, scratch: strin
     run: RUNS_AN_APP,
     compare: RUNS_AN_APP,
     'experiment.run': RUNS_AN_APP,
+    'campaign.run': RUNS_AN_APP,
     'demo.recorder': RUNS_AN_APP,
     'demo.lease': RUNS_AN_APP,
     init: WAITS,
@@ -55,6 +60,8 @@ export function callsFor(workload: Workload, { call }: Interface, scratch: strin
     validate: { cases: [project] },
     list: {},
     report: { id: run },
+    'campaign.list': {},
+    'campaign.validate': { campaign: 'nightly.yaml' },
     schema: {},
     doctor: {},
     'hermes.install': () => ({ out: out() }),

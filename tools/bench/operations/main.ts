@@ -10,6 +10,7 @@ import { buildWorkload } from './workload.js';
 
 const wanted = new RegExp(process.argv[2] ?? '');
 const times: Record<string, Record<string, number[]>> = {};
+const untimed: Record<string, string> = {};
 
 async function measure(folder: string, scale: number): Promise<void> {
   Object.assign(process.env, { ONCEOVER_HOME: join(folder, 'home'), HERMES_HOME: join(folder, 'hermes') });
@@ -19,6 +20,7 @@ async function measure(folder: string, scale: number): Promise<void> {
     const openers = { library: viaLibrary, CLI: viaCli, Hermes: viaHermes, MCP: viaMcp, dashboard: viaDashboard };
     for (const [label, open] of Object.entries(openers)) interfaces[label] = await open(workload.project);
     for (const [name, given] of Object.entries(callsFor(workload, interfaces.library!, folder))) {
+      if (typeof given === 'string') untimed[name] = given;
       if (typeof given === 'string' || !wanted.test(name)) continue;
       const { callers }: Operation = OPERATIONS[name as OperationName];
       const contenders = Object.entries(interfaces)
@@ -44,5 +46,9 @@ for (const scale of [1, 10]) {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'onceover-bench-')));
   await measure(folder, scale).finally(() => rmSync(folder, { recursive: true, force: true }));
 }
-console.log('Medians in ms: the usual size, then ten times that.');
-console.table(times);
+console.log('Medians in ms: the usual size / ten times that.');
+const cells = (row: Record<string, number[]>): object =>
+  Object.fromEntries(Object.entries(row).map(([label, both]) => [label, both.join(' / ')]));
+console.table(Object.fromEntries(Object.entries(times).map(([name, row]) => [name, cells(row)])));
+for (const name of Object.keys(OPERATIONS))
+  if (wanted.test(name) && !times[name]) console.log(`${name} ${untimed[name] ?? 'has no entry in calls.ts'}`);

@@ -55,6 +55,8 @@ function writeProject(project: string, scale: number): void {
   const example = readFileSync('apps/examples/cases/checkout-api-broken.yaml', 'utf8');
   const text = example.replace('../dist', 'dist');
   for (let index = 0; index < USUAL.cases * scale; index++) writeFileSync(join(project, `case-${index}.yaml`), text);
+  const campaign = Array.from({ length: 10 * scale }, (_, index) => `  - contract: case-${index}.yaml\n`);
+  writeFileSync(join(project, 'nightly.yaml'), `cases:\n${campaign.join('')}`);
   for (let index = 0; index < USUAL.files * scale; index++)
     writeFileSync(join(project, 'src', `module-${index}.js`), `export default ${index};\n`);
   const identity = ['-c', 'user.name=Bench', '-c', 'user.email=bench@example.test'];
