@@ -126,3 +126,22 @@ test('a HAR file becomes a journey that carries its token and ids, and runs', as
   });
   expect(parse(readFileSync(join(cli.cwd, 'live.yaml'), 'utf8')).journey).toEqual(parse(text).journey);
 });
+
+test('a secret number in traffic stays a number in the journey', async () => {
+  const cli = workspace();
+  const message = (value) => ({ mimeType: 'application/json', text: JSON.stringify(value) });
+  const entries = [
+    ['/orders', {}, { id: 4107 }],
+    ['/pay', { order_id: 4107, cvv: 123 }, {}],
+  ].map(([path, sent, received], index) => ({
+    startedDateTime: new Date(index * 1000).toISOString(),
+    request: { method: 'POST', url: `http://127.0.0.1:1${path}`, postData: message(sent) },
+    response: { status: 200, content: message(received) },
+  }));
+  cli.write('use.har', JSON.stringify({ log: { entries } }));
+  await cli.run(['record', 'api.yaml', '--har', 'use.har']);
+  expect(parse(readFileSync(join(cli.cwd, 'api.yaml'), 'utf8')).journey[1].request).toMatchObject({
+    headers: { 'Content-Type': 'application/json' },
+    body: '{"order_id":{id},"cvv":{env.ONCEOVER_CVV}}',
+  });
+});

@@ -1,12 +1,13 @@
 import { ENOUGH } from './compare.js';
-import { accept, auditBodies, auditLatency, isSuccess, samplesOf, teach, type Endpoint } from './endpoint.js';
+import { accept, auditBodies, isSuccess, samplesOf, teach, type Endpoint } from './endpoint.js';
 import { finding, isDrift, serverError, type Finding } from './finding.js';
-import { endpointAt, find, RouteTree, templates, type RouteNode } from './route-tree.js';
+import { auditLatency } from './latency.js';
+import { endpointAt, endpointsUnder, find, RouteTree, templates, type RouteNode } from './route-tree.js';
 import { segmentsOf, type Sample } from './sample.js';
 import type { MayKeep } from './shape.js';
 
 export interface AuditOptions {
-  /** A reply slower than this is a finding. 0, the default, leaves only the comparison with the route's usual time. */
+  /** A reply slower than this gets a note. 0, the default, leaves only the comparison with the route's usual time. */
   latencyLimitMs?: number;
   /** Default: every key and enum word may be kept. */
   mayKeep?: MayKeep;
@@ -24,14 +25,20 @@ const MAP_KEYS = new Set(['literals', 'endpoints', 'replies', 'drifted', 'fields
 
 /** What one upstream's traffic has taught. */
 export class Contract {
-  readonly #tree: RouteTree;
+  #tree = new RouteTree();
+  readonly #endpoints = (): Endpoint[] => endpointsUnder(this.#tree.root);
 
   /** `saved` is what `save` gave. */
   constructor(saved?: string) {
+    this.load(saved);
+  }
+
+  /** Replaces what was learned. The names that replies gave to records, which are never saved, are kept. */
+  load(saved?: string): void {
     const revive = (key: string, value: unknown): unknown => (MAP_KEYS.has(key) ? new Map(value as []) : value);
     const { format = FORMAT, root } = JSON.parse(saved ?? '{}', revive) as { format?: number; root?: RouteNode };
     if (format !== FORMAT) throw new Error(`The contract has format ${format}, and this version reads ${FORMAT}.`);
-    this.#tree = new RouteTree(root);
+    this.#tree = new RouteTree(root, this.#tree);
   }
 
   save(): string {
@@ -45,7 +52,7 @@ export class Contract {
     const node = this.#tree.place(sample);
     const endpoint =
       node && (sample.status < 400 ? endpointAt(node, sample.method) : node.endpoints.get(sample.method));
-    const slow = auditLatency(endpoint, sample.latencyMs ?? 0, latencyLimitMs);
+    const slow = auditLatency(isSuccess(sample.status) ? endpoint : undefined, sample, latencyLimitMs, this.#endpoints);
     if (!endpoint) return slow;
     const findings = [...this.#auditStatus(endpoint, sample), ...auditBodies(endpoint, sample, mayKeep)];
     teach(endpoint, sample, findings.some(isDrift), mayKeep);

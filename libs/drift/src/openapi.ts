@@ -1,6 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import type { Route } from './contract.js';
-import { samplesOf, usualLatency, type Bodies } from './endpoint.js';
+import { samplesOf, type Bodies } from './endpoint.js';
+import { usualLatency } from './latency.js';
 import { isJsonType } from './sample.js';
 import type { Shape } from './shape.js';
 

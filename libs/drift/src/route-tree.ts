@@ -63,6 +63,12 @@ function answersLike(node: RouteNode | undefined, { method, status, reply }: Sam
   return keys.length > 2 && fields?.size === keys.length && keys.every((key) => fields.has(key));
 }
 
+export function endpointsUnder(node: RouteNode, found: Endpoint[] = []): Endpoint[] {
+  found.push(...node.endpoints.values());
+  for (const child of node.literals.values()) endpointsUnder(child, found);
+  return node.parameter ? endpointsUnder(node.parameter, found) : found;
+}
+
 const sizeOf = (node: RouteNode): number =>
   [...node.literals.values()].reduce(
     (sum, child) => sum + sizeOf(child),
@@ -72,10 +78,14 @@ const sizeOf = (node: RouteNode): number =>
 /** Decides which segments are parameters: by their look, by replies that name them, and by siblings that answer alike. */
 export class RouteTree {
   /** Values by which replies have named records. They are data, so they are not saved. */
-  readonly #names = new Set<string>();
+  readonly #names: Set<string>;
   #size: number;
 
-  constructor(readonly root: RouteNode = emptyNode()) {
+  constructor(
+    readonly root: RouteNode = emptyNode(),
+    earlier?: RouteTree,
+  ) {
+    this.#names = earlier ? earlier.#names : new Set();
     this.#size = sizeOf(root);
   }
 

@@ -16,6 +16,9 @@ export interface Sample {
   path: string;
   status: number;
   latencyMs?: number;
+  /** When it was sent, in milliseconds. Without it, samples are taken to follow one another. */
+  at?: number;
+  requestSize?: number;
   request?: Content;
   /** Absent if the body could not be read. */
   reply?: Content;

@@ -96,15 +96,6 @@ describe('findings', () => {
     [get('/order', order, { latencyMs: 300 }), 'note latency_regression $latency_ms'],
   ])('%#: $1', (sample, expected) => expect(brief(settled().observe(sample))).toEqual([expected]));
 
-  test('a slow reply is drift over the limit, or the third time running, but not on a route that is always slow', () => {
-    const severities = (contract, ...times) =>
-      times.map(
-        (latencyMs) => contract.observe(get('/order', order, { latencyMs }), { latencyLimitMs: 400 })[0]?.severity,
-      );
-    expect(severities(settled(), 500, 5, 300, 300, 300)).toEqual(['medium', undefined, 'note', 'note', 'medium']);
-    expect(new Set(severities(new Contract(), ...Array(10).fill(500)))).toEqual(new Set(['note']));
-  });
-
   test('a request that changes its shape is a note', () => {
     const sending = (n) => get('/order', order, { method: 'POST', request: json({ n }) });
     const contract = taught(...[1, 2, 3, 4, 5].map(sending));

@@ -60,12 +60,17 @@ const roll = (seed: number, turn: number): number =>
 export const isSpent = ({ first = Infinity, hits, expiresAt }: ChaosRule, now = Date.now()): boolean =>
   hits >= first || now >= Date.parse(expiresAt);
 
+/** Takes one of a rule's first N hits, where several engines share them. False if none is left. */
+export type Claim = (rule: ChaosRule) => boolean;
+
 /** Decides which rule fires on each request. The same requests in the same order give the same answers. */
 export class ChaosEngine {
   #armed: { rule: ChaosRule; turns: number }[] = [];
+  #claim: Claim = () => true;
 
   /** Rules are tried in this order. One that was armed before keeps its counts. */
-  arm(rules: ChaosRule[]): void {
+  arm(rules: ChaosRule[], claim = this.#claim): void {
+    this.#claim = claim;
     const before = new Map(this.#armed.map((armed) => [armed.rule.id, armed]));
     this.#armed = rules.map((rule) => before.get(rule.id) ?? { rule: { ...rule }, turns: 0 });
   }
@@ -74,6 +79,10 @@ export class ChaosEngine {
     for (const armed of this.#armed) {
       const { rule } = armed;
       if (isSpent(rule, now) || !matches(rule, request) || roll(rule.seed, armed.turns++) >= rule.probability) continue;
+      if (rule.first !== undefined && !this.#claim(rule)) {
+        rule.hits = rule.first;
+        continue;
+      }
       rule.hits++;
       return rule;
     }

@@ -9,7 +9,7 @@ export { guardedLookup, isForbiddenHost, parseTarget } from './recording/target-
 export { Transcriber } from './recording/transcriber.js';
 export { rebuild, type Overrides } from './replay/rebuild.js';
 export { replay, type ReplayOptions, type ReplayReport } from './replay/replay.js';
-export { replaceMasks, type Place } from './replay/unmask.js';
+export { replaceMasks, unquoteNumbers, type Place } from './replay/unmask.js';
 export { acceptBaseline, groupDrift, isMasked, sampleOf, type DriftGroup } from './store/baselines.js';
 export type { Settings } from './store/settings.js';
 export { TraceStore } from './store/trace-store.js';

@@ -1,8 +1,9 @@
+import { once } from 'node:events';
 import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
-import { expect, test, vi } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { JSON_TYPE, recording } from './recorder.js';
-import { closed, dial, send } from './sockets.js';
+import { begin, closed, dial, send } from './sockets.js';
 
 const counting = async () => {
   const arrivals: string[] = [];
@@ -27,6 +28,25 @@ test('a status fires on the first N, counts its hits, and neither alarms nor tea
   for (const path of ['/orders', '/orders/2/items', '/orders/3']) statuses.push((await call(path)).status);
   expect(statuses).toEqual([200, 503, 200]);
   expect([store.rules.list()[0]!.hits, arrivals.length]).toEqual([2, 2]);
+});
+
+test('the first N are shared among proxies', async () => {
+  const { recorder, another, arm, store } = await counting();
+  const proxies = [recorder, await another()];
+  await arm({ fault: 'status', first: 3 });
+  const answers = await Promise.all(Array.from({ length: 20 }, (_, turn) => send(proxies[turn % 2]!, '/')));
+  for (const proxy of proxies) await proxy.sync();
+  expect([answers.filter(({ status }) => status === 503).length, store.rules.list()[0]!.hits]).toEqual([3, 3]);
+});
+
+test('the first N still fire, and no more, while the store is locked', async () => {
+  const { recorder, arm, store } = await counting();
+  await arm({ fault: 'status', first: 2 });
+  store.database.exec('BEGIN IMMEDIATE');
+  const statuses = [];
+  for (let turn = 0; turn < 3; turn++) statuses.push((await send(recorder, '/')).status);
+  store.database.exec('ROLLBACK');
+  expect(statuses).toEqual([503, 503, 200]);
 });
 
 test('truncate cuts the real JSON', async () => {
@@ -91,4 +111,44 @@ test('a rule for one port spares the other proxies, and a spent rule stays spent
   expect((await send(recorder, '/')).status).toBe(429);
   await arm({ fault: 'status', port: recorder.port });
   expect([(await send(recorder, '/')).status, (await send(await another(), '/')).status]).toEqual([503, 200]);
+});
+
+describe('on a stream that never ends', () => {
+  async function streaming(fault) {
+    const streams = [];
+    const running = await recording((_, response) => {
+      streams.push(response);
+      response.writeHead(200, { 'Content-Type': 'text/event-stream' }).write('data: first\n\n');
+    });
+    await running.arm({ fault, latencyMs: 30 });
+    const allClosed = () => vi.waitFor(() => expect(streams.every(({ closed }) => closed)).toBe(true), 30_000);
+    return { ...running, streams, allClosed };
+  }
+
+  test('truncate gives half of what came', async () => {
+    const { call, allClosed } = await streaming('truncate');
+    expect((await call('/')).text).toBe('data: ');
+    await allClosed();
+  });
+
+  test('lost_reply fails the client', async () => {
+    const { recorder, streams, allClosed } = await streaming('lost_reply');
+    await expect(send(recorder, '/')).rejects.toThrow();
+    expect(streams).toHaveLength(1);
+    await allClosed();
+  });
+
+  test.each([
+    ['slow_body', 1],
+    ['duplicate', 2],
+  ])('%s goes on streaming, and ends with its client', async (fault, arrivals) => {
+    const { recorder, streams, allClosed, traceOf } = await streaming(fault);
+    const [reply] = await once(begin(recorder, '/').end(), 'response');
+    streams.at(-1).write('data: later\n\n');
+    let text = '';
+    for await (const chunk of reply) if ((text += chunk).endsWith('later\n\n')) break;
+    expect([text, streams.length]).toEqual(['data: first\n\ndata: later\n\n', arrivals]);
+    await allClosed();
+    expect((await traceOf(reply)).response.body).toMatchObject({ cut: true });
+  });
 });

@@ -2,9 +2,9 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { acceptBaseline } from '../src/recording.js';
+import { acceptBaseline, commandProxies } from '../src/recording.js';
 import { answering, JSON_TYPE, recording } from './recorder.js';
-import { begin, deferred } from './sockets.js';
+import { begin, deferred, send } from './sockets.js';
 
 test('a compressed reply far over the stored length is still checked', async () => {
   let price: unknown = 1;
@@ -52,4 +52,21 @@ test("a slow upload is not counted as the app's time", async () => {
   const [reply] = await once(outgoing.end('last'), 'response');
   const sinceLastByte = performance.now() - finishedAt;
   expect((await traceOf(reply)).latencyMs).toBeLessThanOrEqual(sinceLastByte + 0.01);
+});
+
+test('two proxies on one upstream keep all that each of them learned', async () => {
+  const { recorder, another, store, app } = await recording((request, response) =>
+    answering({ [request.headers['x-side'] as string]: 1 })(request, response),
+  );
+  async function use(proxy, side) {
+    await send(proxy, `/${side}`, { headers: { 'X-Side': side } });
+    for (let turn = 0; turn < 150; turn++) await send(proxy, '/both', { headers: { 'X-Side': turn % 2 ? side : 'a' } });
+  }
+  const second = await another();
+  await Promise.all([use(recorder, 'left'), use(second, 'right')]);
+  await commandProxies(store, 'sync');
+  const routes = store.contracts.read(app.url).routes();
+  const learned = routes.map(({ template, endpoint }) => [template, endpoint.replies.get('200')!.count]);
+  expect(Object.fromEntries(learned)).toEqual({ '/both': 300, '/left': 1, '/right': 1 });
+  expect([...routes[0]!.endpoint.replies.get('200')!.shape!.fields!.keys()].sort()).toEqual(['a', 'left', 'right']);
 });

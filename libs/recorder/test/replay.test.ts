@@ -121,3 +121,15 @@ test('a new time and id in the reply are shown, and do not spoil a fix', async (
     diff: [{ field: '$.at' }, { field: '$.request' }],
   });
 });
+
+test('a secret number is sent again as a number, and a secret text as text', async () => {
+  const { call, store, arrivals } = await shop();
+  const bodyWith = (cvv, otp, token) => JSON.stringify({ cvv, otp, inner: JSON.stringify({ token }) });
+  const { trace } = await call('/pay', { headers: JSON_TYPE, body: bodyWith(123, '456', 789) });
+  const secrets = { 'body.cvv': '321', 'body.otp': '654', 'body.token': '987' };
+  await expect(replay(store, trace.id, { secrets: { ...secrets, 'body.cvv': '1,"a":2' } })).rejects.toThrow(
+    /body.cvv was sent as a JSON number/,
+  );
+  await replay(store, trace.id, { secrets });
+  expect(arrivals.map(({ body }) => String(body))).toEqual([bodyWith(123, '456', 789), bodyWith(321, '654', 987)]);
+});

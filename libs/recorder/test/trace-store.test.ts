@@ -90,3 +90,11 @@ test('ids made in a rush are all different, and sort by age', () => {
   const ids = Array.from({ length: 200_000 }, () => newTraceId());
   expect(ids.every((id, index) => index === 0 || id > ids[index - 1]!)).toBe(true);
 });
+
+test('slow replies that overlap are one stall, and those that follow one another are drift', () => {
+  const quick = Array.from({ length: 5 }, () => entry('GET', '/', 200));
+  const { load } = storeWith(...quick);
+  const drifts = (entries) => load(entries.map((one) => ({ ...one, time: 5000 }))).some(({ drifted }) => drifted);
+  expect(drifts(Array(30).fill(entry('GET', '/', 200)))).toBe(false);
+  expect(drifts(quick.map(() => entry('GET', '/', 200)))).toBe(true);
+});

@@ -5,6 +5,7 @@ import { redactProse } from './formats/prose.js';
 import { redactUrl } from './formats/url.js';
 import type { Scope } from './formats/scope.js';
 import { Masker } from './masker.js';
+import { NUMBER_MARK } from './masks.js';
 import { isSecretName } from './secret-names.js';
 
 export interface RedactorOptions {
@@ -14,6 +15,8 @@ export interface RedactorOptions {
   secrets?: string[];
   /** A value that matches is never masked or learned. */
   keep?: RegExp;
+  /** A secret JSON number becomes a string. With this, the string says that it was a number. */
+  markNumbers?: boolean;
 }
 
 export interface Redactor {
@@ -36,8 +39,9 @@ export interface Redactor {
 /** Formats are unpacked to this depth, which keeps the work linear. Anything deeper is treated as free text. */
 const MAX_NESTING = 5;
 
-export function createRedactor({ key, secrets = [], keep }: RedactorOptions = {}): Redactor {
+export function createRedactor({ key, secrets = [], keep, markNumbers }: RedactorOptions = {}): Redactor {
   const masker = new Masker(key, keep);
+  if (markNumbers) masker.numberMark = NUMBER_MARK;
   for (const secret of secrets) masker.declare(secret);
   const scope = scopeFor(masker, MAX_NESTING);
   const body: Redactor['body'] = (text, contentType) => masker.settle(() => scope.nested(text, contentType));

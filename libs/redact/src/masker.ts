@@ -16,6 +16,8 @@ export class Masker {
   readonly #clean = new Map<string, string>();
   #latest?: { value: string; mask: string };
   #isSettling = false;
+  /** What follows a masked JSON number. */
+  numberMark = '';
 
   constructor(key: Uint8Array = randomBytes(32), keep?: RegExp) {
     this.#key = key;

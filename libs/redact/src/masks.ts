@@ -1,4 +1,6 @@
 export const MASK = /\[secret:[\da-f]{8}\]/;
+/** Follows a mask that stands for a JSON number, where `markNumbers` is on. */
+export const NUMBER_MARK = ' as number';
 const AROUND_MASKS = new RegExp(`(${MASK.source})`);
 
 /** Applies `change` to the stretches between masks, and leaves the masks as they are. */

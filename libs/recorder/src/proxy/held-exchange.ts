@@ -1,8 +1,10 @@
+import type { IncomingMessage } from 'node:http';
+import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { bufferBody } from './body.js';
 import type { HeaderList } from './headers.js';
 import { describeError, errorReply } from './refusal.js';
-import { encodeReplyHead, respond, writeFramedHead } from './respond.js';
+import { encodeReplyHead, respond, writeFramedHead, writeHead } from './respond.js';
 import { streamThrough, type Crossing } from './stream-through.js';
 import type { DeliverOptions, Exchange, Passage, PassOptions, Reply } from './types.js';
 import { headOf, replyTo } from './upstream.js';
@@ -49,7 +51,7 @@ export class HeldExchange implements Exchange {
     return (this.#body ??= this.#buffer());
   }
 
-  async deliver({ signal, onSent }: DeliverOptions = {}): Promise<Reply> {
+  async deliver({ signal, onSent, read = bufferBody }: DeliverOptions = {}): Promise<Reply> {
     const { upstream, route } = this.#crossing;
     const body = await this.readBody();
     signal?.throwIfAborted();
@@ -59,7 +61,7 @@ export class HeldExchange implements Exchange {
     });
     try {
       const incoming = await replyTo(outgoing);
-      return { ...headOf(incoming, route), body: await bufferBody(incoming) };
+      return { ...headOf(incoming, route), body: await read(incoming) };
     } catch (error) {
       signal?.throwIfAborted();
       throw error instanceof AggregateError ? new Error(describeError(error), { cause: error }) : error;
@@ -77,11 +79,11 @@ export class HeldExchange implements Exchange {
     }
   }
 
-  async drip(reply: Reply, overMs: number): Promise<void> {
+  async drip(reply: Reply, overMs: number, rest?: IncomingMessage): Promise<void> {
     this.#settleWithoutUpstream('drip');
     const { response } = this.#crossing;
     const signal = this.over();
-    writeFramedHead(response, reply);
+    (rest ? writeHead : writeFramedHead)(response, reply);
     response.flushHeaders();
     const size = Math.ceil(reply.body.length / DRIPS);
     const pauseMs = overMs / Math.ceil(reply.body.length / size);
@@ -89,7 +91,9 @@ export class HeldExchange implements Exchange {
       await sleep(pauseMs, undefined, { signal }).catch(() => {});
       response.write(reply.body.subarray(sent, sent + size));
     }
-    response.end();
+    // If either side breaks, the other is broken with it.
+    if (rest) await pipeline(rest, response).catch(() => {});
+    else response.end();
   }
 
   over(): AbortSignal {

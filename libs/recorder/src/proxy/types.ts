@@ -42,6 +42,8 @@ export type UpgradeWatcher = (
 
 export interface DeliverOptions {
   signal?: AbortSignal;
+  /** Reads the reply's body. Default: all of it. */
+  read?(incoming: IncomingMessage): Promise<Buffer>;
   /** Fires when the request has been fully written. */
   onSent?(): void;
 }
@@ -66,8 +68,8 @@ export interface Exchange {
   deliver(options?: DeliverOptions): Promise<Reply>;
   /** Sends this reply to the client. Content-Length is made to match the body. */
   answer(reply: Reply): void;
-  /** Like `answer`, with the body spread over this time. */
-  drip(reply: Reply, overMs: number): Promise<void>;
+  /** Like `answer`, with the body spread over this time. `rest` follows it as it comes. */
+  drip(reply: Reply, overMs: number, rest?: IncomingMessage): Promise<void>;
   /** Aborts once the client has its whole reply, or has gone. */
   over(): AbortSignal;
   /** Makes the client see a network failure exactly once. */

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import type { IncomingMessage } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CHAOS_MOVES, type ChaosRule } from '@onceover/faults';
 import { decodeBody } from '../proxy/decode-body.js';
@@ -6,6 +7,7 @@ import { withoutHeader, type HeaderList } from '../proxy/headers.js';
 import { describeError, errorReply } from '../proxy/refusal.js';
 import type { Exchange, Passage, PassOptions, Reply } from '../proxy/types.js';
 import { NO_BODY, wholeCopy } from './capture.js';
+import { readUnlessEndless } from './reply-start.js';
 
 export type Injection = Omit<Passage, 'outcome'> & { outcome: Passage['outcome'] | 'injected' };
 
@@ -42,15 +44,23 @@ export async function inject(
     result.requestBody = wholeCopy(await exchange.readBody(), limit);
     if (rule.fault !== 'slow_body' && rule.latencyMs > 0) await sleep(rule.latencyMs, undefined, { signal });
     let delivered!: Reply;
+    let rest: IncomingMessage | undefined;
+    const read = async (incoming: IncomingMessage): Promise<Buffer> => {
+      const start = await readUnlessEndless(incoming);
+      // The app is not cut off while the client is still there. What the client will not get is thrown away.
+      rest = rule.fault === 'slow_body' ? start.rest : void start.rest?.resume();
+      return start.body;
+    };
     for (const move of CHAOS_MOVES[rule.fault]) {
       if (move === 'pass') return await exchange.pass({ ...options, extraHeaders });
-      if (move === 'deliver') delivered = await exchange.deliver({ signal });
+      if (move === 'deliver') delivered = await exchange.deliver({ signal, read });
       else if (move === 'refuse') exchange.answer(shown(refusalOf(rule)));
       else if (move === 'truncate') exchange.answer(shown(halfOf(delivered)));
-      else if (move === 'drip') await exchange.drip(shown(delivered), rule.latencyMs);
+      else if (move === 'drip') await exchange.drip(shown(delivered), rule.latencyMs, rest);
       else if (move !== 'hang') exchange[move]();
       else if (!signal.aborted) await once(signal, 'abort');
     }
+    if (rest && result.reply) result.reply.body.truncated = true;
     return result;
   } catch (error) {
     if (signal.aborted) return { ...result, outcome: 'client_aborted' };

@@ -59,7 +59,11 @@ export async function startRecorder(options: RecorderOptions): Promise<Recorder>
     return { url, port, target: target.href.replace(/\/+$/, ''), pid: process.pid, startedAt, ...counts };
   }
 
-  const arm = (): void => tap.chaos.arm(store.rules.list().filter(({ port }) => !port || port === proxy!.port));
+  const arm = (): void =>
+    tap.chaos.arm(
+      store.rules.list().filter(({ port }) => !port || port === proxy!.port),
+      store.rules.claim,
+    );
 
   async function sync(): Promise<ProxyStatus> {
     if (stopping) return stopping;

@@ -20,7 +20,7 @@ export class Transcriber {
 
   constructor(store: TraceStore, secrets?: string[]) {
     this.#store = store;
-    this.#redactor = createRedactor({ secrets });
+    this.#redactor = createRedactor({ markNumbers: true, secrets });
     this.settings = store.settings();
   }
 
@@ -53,7 +53,7 @@ export class Transcriber {
       findings: [],
       error: error && redactor.text(error),
     }));
-    trace.findings = this.#audit(trace, sent, received);
+    trace.findings = this.#audit(trace, capture.at, sent, received);
     trace.drifted = trace.findings.some(isDrift);
     return trace;
   }
@@ -74,7 +74,7 @@ export class Transcriber {
     return headers.map(([name, value]) => [name, this.#redactor.text(value)]);
   }
 
-  #audit(trace: Trace, sent: ReadBody, received: ReadBody): Finding[] {
+  #audit(trace: Trace, at: number, sent: ReadBody, received: ReadBody): Finding[] {
     const { method, path, status, latencyMs, outcome } = trace;
     if (trace.chaosRule || status < 200 || outcome === 'open') return [];
     const scheme = /^(?:basic|bearer|digest|token)(?= )/i.exec(
@@ -85,11 +85,13 @@ export class Transcriber {
       path,
       status,
       latencyMs,
+      at,
+      requestSize: sent.size,
       auth: scheme?.[0].toLowerCase(),
       request: contentIn(sent),
     };
     if (outcome === 'complete' && method !== 'HEAD' && status !== 206) sample.reply = contentIn(received);
-    return this.#store.contracts.edit(trace.upstream).observe(sample, {
+    return this.#store.contracts.observe(trace.upstream, sample, {
       latencyLimitMs: this.settings.latency_spike_threshold_ms,
       mayKeep: (text) => this.#redactor.text(text) === text,
     });

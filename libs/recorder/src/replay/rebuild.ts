@@ -4,7 +4,7 @@ import { endToEnd, headerTokens, headerValue, withHeader, withoutHeader, type He
 import { hasBody } from '../proxy/upstream.js';
 import { RecorderError } from '../recorder-error.js';
 import type { Trace } from '../store/trace.js';
-import { encodeFor, replaceMasks, type Place } from './unmask.js';
+import { encodeFor, replaceMasks, unquoteNumbers, type Place } from './unmask.js';
 
 export interface Overrides {
   /** Each replaces the stored headers of its name, in any case. An empty value removes them. */
@@ -26,6 +26,8 @@ const COMPRESSORS: Record<string, (bytes: Buffer) => Buffer> = {
   deflate: deflateSync,
   br: brotliCompressSync,
 };
+
+const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?$/i;
 
 const refusal = (message: string): RecorderError => new RecorderError('replay_refused', `Nothing was sent. ${message}`);
 
@@ -56,6 +58,8 @@ export function rebuild({ path, request, status }: Trace, overrides: Overrides):
         'Give it with --body, or raise max_body_chars and record it again.',
     );
 
+  const stored = unquoteNumbers(Buffer.from(request.body.text, request.body.encoding).toString('latin1'));
+  const numbers = overrides.body === undefined ? stored.masks : [];
   const missing = new Map<string, string>();
   const given = new Map<string, string>();
   const masksIn = new Map<string, string>();
@@ -65,6 +69,10 @@ export function rebuild({ path, request, status }: Trace, overrides: Overrides):
       if (!masksIn.has(field)) masksIn.set(field, mask);
       const name = masksIn.get(field) === mask ? field : mask;
       const value = secrets[name] ?? secrets[mask] ?? given.get(mask);
+      if (value !== undefined && numbers.includes(mask) && !JSON_NUMBER.test(value))
+        throw refusal(
+          `${name} was sent as a JSON number, and its fresh value is not one. Give a number, or use --body.`,
+        );
       if (value !== undefined) given.set(mask, value);
       else if (!missing.has(mask)) missing.set(mask, name);
       return written(encodeFor(place, value ?? ''));
@@ -78,11 +86,10 @@ export function rebuild({ path, request, status }: Trace, overrides: Overrides):
       .map(([name, value]): HeaderList[number] => [name, unmask(value, { kind: 'header', name })])
       .concat(replaced.filter(([, value]) => value !== ''));
     const place: Place = { kind: 'body', contentType: headerValue(headers, 'content-type') ?? '' };
-    const bytes = Buffer.from(request.body.text, request.body.encoding).toString('latin1');
     const body =
       overrides.body === undefined
         ? Buffer.from(
-            unmask(bytes, place, (value) => Buffer.from(value).toString('latin1')),
+            unmask(stored.text, place, (value) => Buffer.from(value).toString('latin1')),
             'latin1',
           )
         : Buffer.from(overrides.body);

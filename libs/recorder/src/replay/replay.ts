@@ -92,6 +92,9 @@ export async function replay(store: TraceStore, id: string, options: ReplayOptio
   ])[0]!;
 
   const wasBroken = !original.chaosRule && (original.status >= 400 || original.findings.some(isDrift));
+  // One slow reply is only a note, but it is no cure for a slowdown.
+  const isSlow = ({ kind }: Finding): boolean => kind === 'latency_regression';
+  const isStillSlow = original.findings.filter(isDrift).some(isSlow) && trace.findings.some(isSlow);
   return {
     id: trace.id,
     replayedFrom: id,
@@ -101,7 +104,7 @@ export async function replay(store: TraceStore, id: string, options: ReplayOptio
     oldStatus: original.status,
     newStatus: trace.status,
     latencyChangeMs: Math.round((trace.latencyMs - original.latencyMs) * 100) / 100,
-    resolved: wasBroken && trace.status < 400 && trace.outcome === 'complete' && !trace.drifted,
+    resolved: wasBroken && trace.status < 400 && trace.outcome === 'complete' && !trace.drifted && !isStillSlow,
     diff: diffBodies(original.response.body, trace.response.body),
     driftRemaining: trace.findings.filter(isDrift),
   };

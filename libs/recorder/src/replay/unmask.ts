@@ -1,10 +1,23 @@
-import { MASK } from '@onceover/redact';
+import { MASK, NUMBER_MARK } from '@onceover/redact';
 
 const MASKS = new RegExp(MASK.source, 'g');
 
 /** The name that a value stands under, at the end of the text before it: in JSON, a form, multipart, XML. */
 const NAME_BEFORE =
-  /(?:"([^"\\]+)\\*"\s*:[\s[]*\\*"|([\w.[\]%-]+)=|name="([^"]+)"[^]{0,100}?\r\n\r\n|<([\w:.-]+)[^<>]*>)$/;
+  /(?:"([^"\\]+)\\*"\s*:[\s[]*(?:\\*")?|([\w.[\]%-]+)=|name="([^"]+)"[^]{0,100}?\r\n\r\n|<([\w:.-]+)[^<>]*>)$/;
+
+/** A masked JSON number, with the quotes that masking gave it. It may be nested in a string. */
+const MASKED_NUMBER = new RegExp(String.raw`(\\*")((?:[\d.eE+-]|${MASK.source})+)${NUMBER_MARK}\1`, 'g');
+
+/** Takes the quotes off masked numbers, and names their masks. */
+export function unquoteNumbers(text: string): { text: string; masks: string[] } {
+  const masks: string[] = [];
+  const unquoted = text.replace(MASKED_NUMBER, (_, __, number: string) => {
+    masks.push(...(number.match(MASKS) ?? []));
+    return number;
+  });
+  return { text: unquoted, masks };
+}
 
 export type Place = { kind: 'header'; name: string } | { kind: 'url' } | { kind: 'body'; contentType: string };
 

@@ -27,6 +27,7 @@ const MIGRATIONS = [
    CREATE TRIGGER trace_removed AFTER DELETE ON traces BEGIN UPDATE tally SET traces = traces - 1; END;`,
   // A trigger on every insert cost a third of the time. `Traces.add` counts a batch at once.
   'DROP TRIGGER trace_added',
+  'ALTER TABLE chaos_rules ADD claimed INTEGER NOT NULL DEFAULT 0',
 ];
 
 export const openDatabase = (path: string): Database =>

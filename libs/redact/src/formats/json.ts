@@ -40,7 +40,7 @@ export function redactJson(text: string, { masker, nested }: Scope): string {
 
   function redactNumber(digits: string): string {
     const masked = current.valueIsSecret ? masker.secret(digits) : masker.maskKnown(digits);
-    return masked === digits ? digits : `"${masked}"`;
+    return masked === digits ? digits : `"${masked}${masker.numberMark}"`;
   }
 
   // Every request comes through this loop, so it makes no object that it can do without.

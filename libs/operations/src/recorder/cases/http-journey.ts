@@ -8,7 +8,8 @@ import {
   type StepInput,
 } from '@onceover/contract';
 import { isObject, looksLikeId, mediaTypeOf } from '@onceover/drift';
-import { isMasked, replaceMasks, type Place, type Trace } from '@onceover/recorder/recording';
+import { isMasked, replaceMasks, unquoteNumbers, type Place, type Trace } from '@onceover/recorder/recording';
+import { NUMBER_MARK } from '@onceover/redact';
 import { boundsOf, unusedName, type Journey, type Variables } from './journey.js';
 import { isIdName, offersOf, type Offer } from './reply-values.js';
 
@@ -78,7 +79,8 @@ class Carrier {
       return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.json(item, key)]));
     if (typeof value !== 'string' && typeof value !== 'number') return value;
     const carried = this.value(String(value), name);
-    return carried === String(value) ? value : carried;
+    if (carried === String(value)) return value;
+    return typeof value === 'number' ? carried + NUMBER_MARK : carried;
   }
 
   path(written: string): string {
@@ -92,6 +94,16 @@ class Carrier {
       query.replace(/([^?&=]+)=([^&]+)/g, (_, name: string, value: string) => `${name}=${this.value(value, name)}`)
     );
   }
+}
+
+const CARRIED_NUMBER = new RegExp(String.raw`"([^"]*\{[\w.-]+\}[\d.]*)${NUMBER_MARK}"`, 'g');
+
+/** Under `json:` a capture keeps its type, but a variable is text. Only in a `body:` can that stand as a number. */
+function jsonBody(json: unknown): object {
+  const text = JSON.stringify(json);
+  return [...text.matchAll(CARRIED_NUMBER)].some(([, number]) => number!.includes('{env.'))
+    ? { body: text.replace(CARRIED_NUMBER, '$1') }
+    : { json: JSON.parse(text.replace(CARRIED_NUMBER, '"$1"')) };
 }
 
 function bodyOf({ id, method, path, request: { headers, body } }: Trace, carrier: Carrier): object {
@@ -109,8 +121,8 @@ function bodyOf({ id, method, path, request: { headers, body } }: Trace, carrier
   const isJson =
     contentType.endsWith('json') && parseJson(body.text) !== undefined && !/[:,[]\s*-?\d{16}/.test(body.text);
   return isJson
-    ? { json: carrier.json(JSON.parse(body.text)) }
-    : { body: carrier.unmasked(body.text, { kind: 'body', contentType }) };
+    ? jsonBody(carrier.json(JSON.parse(body.text)))
+    : { body: carrier.unmasked(unquoteNumbers(body.text).text, { kind: 'body', contentType }) };
 }
 
 function requestOf(trace: Trace, carrier: Carrier): Call['request'] {

@@ -1,5 +1,6 @@
 import { cellText, headerOf, jsonLeaves, parseJson, type Capture } from '@onceover/contract';
 import { isMasked, type Trace } from '@onceover/recorder/recording';
+import { NUMBER_MARK } from '@onceover/redact';
 
 /** A value that a reply gave out, and how a case can capture it. */
 export interface Offer {
@@ -40,7 +41,8 @@ export function offersOf({ path, response: { headers, body } }: Trace): Offer[] 
   else if (!body.cut)
     for (const [json, cell] of jsonLeaves(parseJson(body.text))) {
       const name = json.split('.').findLast((key) => !/^\d+$/.test(key));
-      if (name && cell !== null && (isMasked(cell) || isIdName(name))) offer(cellText(cell), name, { json }, json);
+      if (name && cell !== null && (isMasked(cell) || isIdName(name)))
+        offer(cellText(cell).replace(`]${NUMBER_MARK}`, ']'), name, { json }, json);
     }
   return offers;
 }
