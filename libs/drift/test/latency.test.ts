@@ -10,7 +10,7 @@ function service(baseline = 31) {
   const mark = ([found]) => (!found ? '-' : isDrift(found) ? 'D' : 'n');
   const client = {
     /** One after another. `path` may depend on the turn. */
-    calls: (count, latencyMs, path = (_) => '/repos/1', more = {}) =>
+    calls: (count, latencyMs, path: (turn) => string = () => '/repos/1', more = {}) =>
       Array.from({ length: count }, (_, turn) => {
         const found = observe(path(turn), latencyMs, more);
         now += latencyMs;
@@ -74,7 +74,7 @@ test('a costly argument or a large body is a note, however often it is sent', ()
 
 test('a route whose cost was seen to vary may have a long run of costly calls', () => {
   const { calls } = service(5);
-  for (let turn = 0; turn < 6; turn++) calls(1, 900, () => `/repos/${10 + turn}`) + calls(2, 10);
+  for (let turn = 0; turn < 6; turn++) expect(calls(1, 900, () => `/repos/${10 + turn}`) + calls(2, 10)).toBe('n--');
   expect(calls(100, 900, (turn) => `/repos/${100 + turn}`)).not.toContain('D');
   expect(calls(5, 900)).toBe('nnnnD');
 });
