@@ -88,6 +88,12 @@ export class Experiments {
     return this.#state(this.#ledger(id));
   }
 
+  /** The state of an experiment whose records cannot be trusted, or whose project is gone. It reads no source. */
+  async unavailable(id: string): Promise<ExperimentState | undefined> {
+    const state = await this.#state(this.#ledger(id), async () => '');
+    return state.status === 'UNAVAILABLE' ? state : undefined;
+  }
+
   async frozen(id: string): Promise<Frozen & { id: string }> {
     const { frozen, row } = this.#ledger(id);
     return { ...frozen, id: row.id };

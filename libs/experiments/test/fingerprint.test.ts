@@ -1,7 +1,7 @@
 import { chmodSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { fingerprint } from '../src/index.js';
 import { folder, repository } from './repository.js';
 
@@ -38,6 +38,18 @@ test.each([
   expect(await fingerprint(project.root)).toBe(before);
   change(project);
   expect(await fingerprint(project.root)).not.toBe(before);
+});
+
+test('sees changes to an index that it has kept', async () => {
+  const project = repository(FILES);
+  const later = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 600_000);
+  onTestFinished(() => later.mockRestore());
+  const before = await fingerprint(project.root);
+  expect(await fingerprint(project.root)).toBe(before);
+  project.write('a.js', 'z');
+  const edited = await fingerprint(project.root);
+  project.commit();
+  expect([edited === before, await fingerprint(project.root)]).toEqual([false, edited]);
 });
 
 test('leaves out ignored files, named files, and the rest of a monorepo', async () => {

@@ -65,7 +65,8 @@ export class Run {
 
   retire({ tab }: Lane): void {
     // Closing is not waited for, and is put off a moment in case the whole browser is about to go.
-    setTimeout(() => void tab?.close(), this.ownsBrowser ? 300 : 0).unref();
+    if (this.ownsBrowser) setTimeout(() => void tab?.close(), 300).unref();
+    else if (tab) this.browsers.retire(tab);
   }
 
   session(): Promise<Session> {
@@ -75,6 +76,7 @@ export class Run {
   async close(): Promise<void> {
     await Promise.all(this.#sessions.map((session) => session.close()));
     if (this.ownsBrowser) this.browsers.close();
+    else this.browsers.sweep();
     this.scratch.close();
   }
 }

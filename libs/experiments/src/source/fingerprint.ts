@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { existsSync, lstatSync, readlinkSync, type Stats } from 'node:fs';
 import { join, relative } from 'node:path';
-import { asBytes, asText, git, pathIn, records, repositoryOf, type Repository } from './git.js';
+import { asBytes, asText, git, pathIn, records, type Repository } from './git.js';
+import { listIndex, type IndexListing } from './index-listing.js';
 
 /** Entries that `git status` does not speak for: submodules, and files marked assume-unchanged or skip-worktree. */
 const UNVOUCHED = /\0(?:H 160000|[^H] \d+) \w+ \d\t([^\0]*)/g;
@@ -61,16 +62,15 @@ function seek(listing: string, path: string, from: number): number {
  * committing leave it as it is. Git's index supplies the hash of each unchanged file, so only changed ones are read.
  */
 export async function fingerprint(folder: string, leftOut: string[] = []): Promise<string> {
-  const [repository, index, status] = await Promise.allSettled([
-    repositoryOf(folder),
-    git(folder, ['ls-files', '-z', '--stage', '-v', '--full-name']),
+  const [{ repository, entries: index }, status] = await Promise.allSettled([
+    listIndex(folder),
     git(folder, ['status', '-z', '--no-renames', '--untracked-files=all', '--ignore-submodules=all', '--', '.']),
   ]).then((all) => {
     const values = all.map((one) => {
       if (one.status === 'rejected') throw one.reason;
       return one.value;
     });
-    return values as [Repository, string, string];
+    return values as [IndexListing, string];
   });
   const listing = `\0${index}`;
   const changed = records(status).filter((line) => line[1] !== ' ');

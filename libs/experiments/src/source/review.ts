@@ -18,9 +18,11 @@ export interface SourceReview {
 
 /** `since` is the commit at which the failure was reproduced, so that a repair shows even once it is committed. */
 export async function reviewSource(folder: string, since?: string | null): Promise<SourceReview> {
-  const head = (await commitOf(folder, 'HEAD')) ?? null;
-  const base = (since && (await commitOf(folder, since))) || head;
-  const names = records(await git(folder, ['ls-files', '-z', '--others', '--exclude-standard']));
+  const [head = null, names] = await Promise.all([
+    commitOf(folder, 'HEAD'),
+    git(folder, ['ls-files', '-z', '--others', '--exclude-standard']).then(records),
+  ]);
+  const base = (since && since !== head && (await commitOf(folder, since))) || head;
   const untracked = names.slice(0, MAX_NAMES).map(asText);
   if (!base) return { head, base, diff: null, truncated: names.length > MAX_NAMES, untracked };
 

@@ -11,10 +11,10 @@ export const handle = (
   context: Context,
 ): Promise<State & { result?: RunResult }> =>
   withExperiments(async (experiments) => {
-    const present = await experiments.status(input.id);
-    if (present.status === 'UNAVAILABLE') return present;
+    const unavailable = await experiments.unavailable(input.id);
+    if (unavailable) return unavailable;
     // A whole id is a digest of the case, so what runs under it is what the plan showed.
-    const { id } = present;
+    const { id } = await experiments.frozen(input.id);
     await requireApproval(await planOf(experiments, id), input.approve, context);
     const { signal, emit, browsers } = context;
     const { gatherEvidence } = await import('@onceover/runner');

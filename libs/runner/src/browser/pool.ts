@@ -15,6 +15,7 @@ export class BrowserPool {
   #running: { scratch: Scratch; browser: Promise<Browser> } | undefined;
   #spares: Promise<Lane>[] = [];
   #taken = 0;
+  readonly #retired: Tab[] = [];
 
   /** Starts the browser, unless it is running. Playwright is loaded once `whileLoading` is done. */
   start(whileLoading?: Promise<unknown>): Promise<Browser> {
@@ -42,6 +43,17 @@ export class BrowserPool {
     return this.#spares.shift() ?? this.#openLane();
   }
 
+  /** Closing tabs would take a seventh of a short run's work, so some wait, offline, until `sweep`. */
+  retire(tab: Tab): void {
+    void tab.goOffline();
+    if (this.#retired.push(tab) > MAX_RETIRED) void this.#retired.shift()!.close();
+  }
+
+  /** Closes the retired tabs, once the caller has had a moment to give its result. */
+  sweep(): void {
+    for (const tab of this.#retired.splice(0)) setTimeout(() => void tab.close(), SWEEP_MS).unref();
+  }
+
   /** Opens, ahead of time, as many tabs as were taken since the last call. For callers that will run again. */
   async warm(): Promise<void> {
     const wanted = Math.min(this.#taken, MAX_SPARES);
@@ -58,3 +70,5 @@ export class BrowserPool {
 }
 
 const MAX_SPARES = 12;
+const MAX_RETIRED = 6;
+const SWEEP_MS = 100;

@@ -120,6 +120,14 @@ export class Tab {
     return Promise.race([picture, sleep(3000, undefined, { ref: false })]);
   }
 
+  /** Its proxy's port may go to another scenario, which must not get this page's late requests. */
+  async goOffline(): Promise<void> {
+    await this.page
+      .context()
+      .setOffline(true)
+      .catch(() => this.close());
+  }
+
   async close(): Promise<void> {
     await this.page
       .context()
