@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
-import { cp, mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { cp, mkdir, readdir, readFile, rm } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { messageOf, OnceoverError } from '@onceover/contract';
 import { INHERITED } from '@onceover/runner';
 import { defaultHome, profileHome } from '@onceover/transcript';
 import { parse, stringify } from 'yaml';
+import { writeOutput } from '../formats/write-output.js';
 import type { Context } from '../operation.js';
 import type { HomeInput } from '../transcripts/with-reader.js';
 import { describeTools } from './catalogue.js';
@@ -22,7 +23,7 @@ function folderFor({ hermesHome, profile, out }: HomeInput & { out?: string }, c
 /** Files that the user or Git keeps beside ours stay. */
 async function claim(folder: string): Promise<void> {
   await mkdir(folder, { recursive: true });
-  const others = (await readdir(folder)).filter((name) => name !== '.git');
+  const others = (await readdir(folder)).filter((name) => name !== '.git' && !name.startsWith('.onceover-'));
   if (others.length > 0 && !existsSync(join(folder, CATALOGUE)))
     throw new Error('it holds other files. Move them, or name an empty folder.');
 }
@@ -41,14 +42,14 @@ export async function handle(
   };
   let folder = 'its folder';
   const writeJson = (name: string, value: object): Promise<void> =>
-    writeFile(join(folder, name), `${JSON.stringify({ version: 1, ...value }, null, 1)}\n`);
+    writeOutput(join(folder, name), `${JSON.stringify({ version: 1, ...value }, null, 1)}\n`);
   try {
     folder = folderFor(input, shell.cwd);
     await claim(folder);
     await writeJson(CATALOGUE, { environment: INHERITED, tools });
     await cp(source, folder, { recursive: true, filter: (path) => basename(path) !== '__pycache__' });
     await cp(productPath(shell, 'apps/dashboard/dist/hermes'), folder, { recursive: true });
-    await writeFile(join(folder, 'plugin.yaml'), stringify(manifest));
+    await writeOutput(join(folder, 'plugin.yaml'), stringify(manifest));
     // This very Node, since SQLite is compiled for it.
     const command = [process.execPath, productPath(shell, 'apps/cli/bin/onceover.js')];
     await (portable ? rm(join(folder, LAUNCHER), { force: true }) : writeJson(LAUNCHER, { command }));

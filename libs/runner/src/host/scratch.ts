@@ -1,17 +1,8 @@
-import { spawn, type ChildProcess } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-
-/**
- * Cleans up if we die without running any code. It is told which process groups are alive, and acts when our end of
- * its input closes. A shell starts in a millisecond, where another Node would cost as much as a scenario.
- */
-const JANITOR = `
-trap '' INT TERM HUP
-while read -r line; do groups=$line; done
-for group in $groups; do kill -s KILL -- "-$group"; done
-rm -rf -- "$1"; sleep 0.3; rm -rf -- "$1"`;
+import { dirname, join } from 'node:path';
+import { clearAbandoned, scratchPrefix, startJanitor } from './janitor.js';
 
 export function killGroup(leader: number): void {
   try {
@@ -26,18 +17,14 @@ const closeAll = (): void => open.forEach((scratch) => scratch.close());
 
 /** A private temporary folder and the process groups that work in it. None of them outlives this process. */
 export class Scratch {
-  readonly path = realpathSync(mkdtempSync(join(tmpdir(), 'onceover-')));
+  readonly path = realpathSync(mkdtempSync(join(tmpdir(), scratchPrefix())));
   readonly #groups = new Set<number>();
   readonly #janitor: ChildProcess;
   #folders = 0;
 
   constructor() {
-    this.#janitor = spawn('/bin/sh', ['-c', JANITOR, 'onceover-janitor', this.path], {
-      detached: true,
-      stdio: ['pipe', 'ignore', 'ignore'],
-    });
-    this.#janitor.stdin!.on('error', () => {});
-    this.#janitor.unref();
+    this.#janitor = startJanitor(this.path);
+    if (open.size === 0) clearAbandoned(dirname(this.path));
     if (open.size === 0) process.once('exit', closeAll);
     open.add(this);
   }
