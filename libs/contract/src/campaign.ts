@@ -1,6 +1,6 @@
 import { basename, extname } from 'node:path';
 import * as v from 'valibot';
-import { choice, dictionary, filledText, list, mapping, wholeNumber } from './case/fields.js';
+import { choice, dictionary, filledText, formatVersion, list, mapping, wholeNumber } from './case/fields.js';
 import { readCaseFile } from './case/load.js';
 import { validate } from './case/validate.js';
 
@@ -9,7 +9,7 @@ import { validate } from './case/validate.js';
 export const MOST_REPETITIONS = 100;
 const MOST_CASES = 100;
 
-const version = v.optional(v.literal(1, 'is not a format that this release reads. Upgrade Onceover, or write 1.'));
+const version = v.optional(formatVersion('format'));
 const url = v.pipe(filledText, v.regex(/^http:\/\/./i, 'expected an address such as http://127.0.0.1:3000.'));
 const consent = v.literal(true, 'must be true: a campaign resets this app and writes to it.');
 const nameOf = (file: string): string => basename(file, extname(file));

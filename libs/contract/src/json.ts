@@ -4,10 +4,19 @@ import type { Cell } from './state.js';
 const parseNumber = (digits: string): number | bigint =>
   isInteger(digits) && !Number.isSafeInteger(Number(digits)) ? BigInt(digits) : Number(digits);
 
-/** Parses JSON with integers beyond 2^53 as bigints. Gives undefined for text that is not JSON. */
+/** Whatever walks a parsed value does so by recursion. */
+const MAX_DEPTH = 256;
+
+const fitsIn = (levels: number, value: unknown): boolean =>
+  typeof value !== 'object' ||
+  value === null ||
+  (levels > 0 && Object.values(value).every((child) => fitsIn(levels - 1, child)));
+
+/** Parses JSON with integers beyond 2^53 as bigints. Gives undefined for text that is not JSON, or nests too deeply. */
 export function parseJson(text: string): unknown {
   try {
-    return parse(text, null, { parseNumber, onDuplicateKey: ({ newValue }) => newValue });
+    const value = parse(text, null, { parseNumber, onDuplicateKey: ({ newValue }) => newValue });
+    return fitsIn(MAX_DEPTH, value) ? value : undefined;
   } catch {
     return undefined;
   }

@@ -25,7 +25,12 @@ const MOST_NAMES = 100;
 
 /** The values by which a document names its records: its own first, then those of the records in it. */
 export function namesIn(json: unknown, depth = 2, names: string[] = []): string[] {
-  if (Array.isArray(json)) for (const item of json.slice(0, MOST_NAMES)) namesIn(item, Math.min(depth, 1), names);
+  // Lists may nest without end, so only two levels are opened.
+  if (Array.isArray(json))
+    for (const item of json
+      .slice(0, MOST_NAMES)
+      .flatMap((one: unknown) => (Array.isArray(one) ? one.slice(0, MOST_NAMES) : [one])))
+      if (isObject(item)) namesIn(item, Math.min(depth, 1), names);
   if (!isObject(json)) return names;
   for (const key in json) {
     const value = json[key];

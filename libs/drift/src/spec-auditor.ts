@@ -33,11 +33,22 @@ function findingOf({ keyword, instancePath, params, message = keyword, data }: E
   return finding('schema_violation', 'high', field, `a value that ${message}`, 'another');
 }
 
-function matcherOf(template: string): RegExp {
-  const pattern = segmentsOf(template)
-    .join('/')
-    .replace(/\{[^}]*\}|[^\w/]/g, (part) => (part.length > 1 ? '[^/]+' : `\\${part}`));
-  return new RegExp(`^${pattern}$`);
+/** `literals` stand around the parameters of one segment. A pattern for `{a}.{b}.{c}` would backtrack. */
+function fits([first = '', ...literals]: string[], segment: string): boolean {
+  const last = literals.pop();
+  if (last === undefined) return segment === first;
+  let end = first.length;
+  for (const literal of literals) {
+    const at = segment.indexOf(literal, end + 1);
+    if (at < 0) return false;
+    end = at + literal.length;
+  }
+  return segment.startsWith(first) && segment.endsWith(last) && end < segment.length - last.length;
+}
+
+function matcherOf(template: string): (segments: string[]) => boolean {
+  const parts = segmentsOf(template).map((part) => part.split(/\{[^{}]*\}/));
+  return (segments) => segments.length === parts.length && parts.every((part, index) => fits(part, segments[index]!));
 }
 
 /** Gives a function that audits samples against an OpenAPI 3 document. `isUnknown` picks values not to judge. */
@@ -85,8 +96,8 @@ export async function specAuditor(
     const { status } = sample;
     if (status >= 500) return [serverError(status)];
     const method = sample.method.toLowerCase();
-    const path = segmentsOf(sample.path).join('/');
-    const route = routes.find(({ template, matcher }) => spec.paths[template]?.[method] && matcher.test(path));
+    const path = segmentsOf(sample.path);
+    const route = routes.find(({ template, matcher }) => spec.paths[template]?.[method] && matcher(path));
     if (!route)
       return status < 400 ? [finding('undocumented_route', 'medium', '$route', 'a documented route', 'another')] : [];
     const responses = spec.paths[route.template]![method]!.responses ?? {};

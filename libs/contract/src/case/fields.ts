@@ -120,11 +120,14 @@ export const filledText = v.pipe(
 export function wholeNumber(min: number, max: number): Refined<number | string, number> {
   const problem = `expected a whole number from ${min} to ${max}.`;
   return v.pipe(
-    v.union([v.number(), v.pipe(v.string(), v.regex(/^\d+$/, problem))], problem),
+    v.union([v.number(), v.pipe(v.string(), v.regex(/^\d+(?:\.0+)?$/, problem))], problem),
     v.transform(Number),
     v.check((value) => Number.isInteger(value) && value >= min && value <= max, problem),
   );
 }
+
+export const formatVersion = (noun: string): Refined<1 | '1', 1 | '1'> =>
+  v.picklist([1, '1'], `is not a ${noun} that this release reads. Upgrade Onceover, or write 1.`);
 
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000 };
 const DURATION = /^(\d+(?:\.\d+)?) ?(ms|s|m)$/;

@@ -3,7 +3,7 @@ import { FAULT_CHOICES } from '../fault-names.js';
 import { AppSchema } from './app.js';
 import { ContentionSchema } from './contention.js';
 import { ExpectSchema } from './expect.js';
-import { choice, duration, filledText, keyed, list, location, mapping, oneOrMore } from './fields.js';
+import { choice, duration, filledText, formatVersion, keyed, list, location, mapping, oneOrMore } from './fields.js';
 import { JourneyStepSchema, StepSchema, type Step } from './steps.js';
 
 const MAX_STEPS = 1000;
@@ -26,7 +26,7 @@ const steps = <Schema extends typeof StepSchema>(step: Schema) =>
 
 const fields = mapping({
   $schema: v.optional(v.string()),
-  version: v.optional(v.literal(1, 'is not a case format that this release reads. Upgrade Onceover, or write 1.')),
+  version: v.optional(formatVersion('case format')),
   name,
   description: v.optional(filledText),
   /** Marks a template: a run reports this text, and starts nothing. */

@@ -1,10 +1,14 @@
 import * as v from 'valibot';
-import { choice, dictionary, expected, list } from '../case/fields.js';
+import { choice, dictionary, expected, formatVersion, list } from '../case/fields.js';
 
 /** CrashLab's formats. It ignores unknown keys everywhere but in `recovery`, and so does this. */
 
 const string = v.string(expected('text'));
-const number = v.pipe(v.number(expected('a number')), v.minValue(0, 'must not be negative.'));
+const signed = v.pipe(
+  v.union([v.number(), v.pipe(v.string(), v.decimal('expected a number.'))], expected('a number')),
+  v.transform(Number),
+);
+const number = v.pipe(signed, v.minValue(0, 'must not be negative.'));
 const count = v.pipe(number, v.integer('expected a whole number.'));
 const scalar = v.union([v.string(), v.number(), v.boolean(), v.null()], expected('text, a number or a boolean'));
 const maybe = v.optional;
@@ -127,7 +131,7 @@ export const TheirCaseSchema = object({
       method: maybe(
         v.picklist(['POST', 'PUT', 'PATCH', 'DELETE'], 'Onceover faults writes: expected POST, PUT, PATCH or DELETE.'),
       ),
-      occurrence: maybe(v.literal(1, 'must be 1.')),
+      occurrence: maybe(v.picklist([1, '1'], 'must be 1.')),
       mode: choice(['prevent_before_delivery', 'suppress_after_upstream']),
     }),
   ),
@@ -142,7 +146,7 @@ const assertions = list(
   v.variant(
     'source',
     [
-      object({ source: v.literal('sqlite'), query: string, equals: v.number(expected('a number')) }),
+      object({ source: v.literal('sqlite'), query: string, equals: signed }),
       object({ source: v.literal('responses'), status: count, equals: count }),
     ],
     'expected the source "sqlite" or "responses".',
@@ -151,7 +155,7 @@ const assertions = list(
 export type TheirAssertion = v.InferOutput<typeof assertions>[number];
 
 export const TheirContentionSchema = object({
-  schema_version: v.literal(1, 'is not a version that this release reads. Expected 1.'),
+  schema_version: formatVersion('version'),
   id: string,
   app: object({ base_url: string, reset_url: string }),
   state: object({ db: string }),

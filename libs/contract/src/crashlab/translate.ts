@@ -2,12 +2,14 @@ import { accessSync, constants, statSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { parse } from 'lossless-json';
 import { CaseError } from '../case/case-error.js';
+import { CASE_FILE } from '../case/case-file-kind.js';
 import type { CaseDocument } from '../case/document.js';
 import { isMapping } from '../case/fields.js';
 import { CaseSchema, type CaseInput } from '../case/schema.js';
 import { mapStrings, type CaseSource } from '../case/source.js';
 import { unlocated, validate } from '../case/validate.js';
 import { OnceoverError } from '../errors.js';
+import { parseJsonText } from '../files/json-text.js';
 import { jsonLeaves, parseJson } from '../json.js';
 import { fromContention } from './contention.js';
 import type { CrashLabKind } from './detect.js';
@@ -34,6 +36,8 @@ function tidied(input: CaseInput, file: string): CaseSource['input'] {
 }
 
 function readJson(text: string, file: string): Record<string, unknown> {
+  // Only for its errors, which name the line: the other parser keeps every digit.
+  parseJsonText(text, file, CASE_FILE);
   const value = parseJson(text);
   if (!isMapping(value)) refuse(file, '', "has CrashLab's keys, and is not valid JSON. Mend its syntax.");
   const unsafe = jsonLeaves(value).find(([, cell]) => isMapping(cell) || cell === Infinity || cell === -Infinity);

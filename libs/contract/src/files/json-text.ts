@@ -1,9 +1,13 @@
 import { messageOf } from '../errors.js';
 import { NO_COMMENTS, refuser, tooDeep, tooMany, type FileKind, type Refuse } from './file-kind.js';
 
+const NOT_A_NUMBER = 'JSON has no NaN, Infinity or None. Write a number or null.';
 const STRAYS: Record<string, string> = {
   '/': NO_COMMENTS,
   '#': NO_COMMENTS,
+  '`': 'is a Markdown fence. Remove it, and the closing one.',
+  N: NOT_A_NUMBER,
+  I: NOT_A_NUMBER,
   "'": 'JSON needs double quotes. Replace the single ones.',
   '\u201C': 'has a curly quote, as pasted text may. Type a straight one in its place.',
   '\u00A0': 'has a no-break space, as pasted text may. Type a plain space in its place.',
@@ -35,7 +39,7 @@ function survey(text: string, kind: FileKind, refuse: Refuse): { isOpen: boolean
     } else if (mark === '}' || mark === ']') {
       if (last === ',') refuse('JSON allows no comma before a closing bracket. Remove it.', at);
       depth--;
-    } else if (STRAYS[mark]) refuse(STRAYS[mark], at);
+    } else if (STRAYS[mark] && (last !== '' || !/\w/.test(mark))) refuse(STRAYS[mark], at);
     else if (last === '') refuse(`is not JSON. ${kind.whenOther ?? 'Check that it is the right file.'}`);
     if (',[{'.includes(mark) && ++values > kind.maxItems) refuse(tooMany(kind, 'values'));
     last = mark;

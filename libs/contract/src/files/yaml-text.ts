@@ -104,7 +104,13 @@ export function parseYamlText(text: string, file: string, kind: FileKind): YamlT
   surveyTokens(source, kind, refuse);
   const lineCounter = new LineCounter();
   const options = { lineCounter, prettyErrors: false, merge: true, uniqueKeys: false, logLevel: 'error' } as const;
-  const document = parseDocument(source, options);
+  let document: Document;
+  try {
+    document = parseDocument(source, options);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    return refuse(tooDeep(kind));
+  }
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
 
   const error = document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');

@@ -77,18 +77,20 @@ export const toHar = (entries: object[]): object => ({
 });
 
 /** A HAR file holds decompressed bodies, and HTTP/2's pseudo-headers. */
-function headersFrom(pairs: Pairs = [], body?: HarBody): HeaderList {
-  const all = pairs.map(({ name, value }): HeaderList[number] => [String(name), String(value)]);
+function headersFrom(pairs?: Pairs, body?: HarBody): HeaderList {
+  const all = (pairs ?? []).map(({ name, value }): HeaderList[number] => [String(name), String(value)]);
   const headers = withoutHeader(all, 'content-encoding').filter(([name]) => !name.startsWith(':'));
   return body?.mimeType && !headerValue(headers, 'content-type')
     ? [...headers, ['Content-Type', body.mimeType]]
     : headers;
 }
 
-function bodyFrom(body: HarBody = {}, declaredSize = 0): BodyCopy {
+function bodyFrom(body: HarBody, declaredSize: number): BodyCopy {
   const text =
     body.text ?? (body.params && String(new URLSearchParams(body.params.map(({ name, value }) => [name, value]))));
-  const copy = wholeCopy(Buffer.from(text ?? '', (body.encoding ?? body._encoding) === 'base64' ? 'base64' : 'utf8'));
+  const copy = wholeCopy(
+    Buffer.from(text ?? '', /^base64$/i.test(body.encoding ?? body._encoding ?? '') ? 'base64' : 'utf8'),
+  );
   // Browsers leave out bodies that they did not keep.
   const isCut = Boolean(body._cut) || (!text && declaredSize > 0);
   return isCut ? { ...copy, size: Math.max(declaredSize, copy.size, 1), truncated: true } : copy;
@@ -97,7 +99,9 @@ function bodyFrom(body: HarBody = {}, declaredSize = 0): BodyCopy {
 function captureFrom({ startedDateTime, time, timings, request, response, _chaosRule }: HarEntry): Capture {
   const url = new URL(request.url);
   const at = Date.parse(startedDateTime);
-  if (!(at >= 0) || !/^[A-Z-]+$/i.test(request.method) || !Number.isInteger(response.status)) throw new TypeError();
+  // Some tools write numbers in quotes, and null for a part that is absent.
+  const status = /^-?\d{1,3}$/.test(String(response.status)) ? Number(response.status) : NaN;
+  if (!(at >= 0) || !/^[A-Z-]+$/i.test(request.method ?? '') || Number.isNaN(status)) throw new TypeError();
   const headers = headersFrom(request.headers, request.postData);
   return {
     // The id of now, which is unique, moved back to the entry's own time.
@@ -106,13 +110,13 @@ function captureFrom({ startedDateTime, time, timings, request, response, _chaos
     upstream: url.origin,
     method: request.method.toUpperCase(),
     path: url.pathname + url.search,
-    status: Math.max(0, response.status),
+    status: Math.max(0, status),
     latencyMs: Math.max(0, Number(timings?.wait ?? time) || 0),
-    outcome: response.status > 0 ? 'complete' : 'client_aborted',
+    outcome: status > 0 ? 'complete' : 'client_aborted',
     requestHeaders: withHeader(headers, 'Host', headerValue(headers, 'host') ?? url.host),
-    requestBody: bodyFrom(request.postData, request.bodySize),
+    requestBody: bodyFrom(request.postData ?? {}, Number(request.bodySize) || 0),
     replyHeaders: headersFrom(response.headers, response.content),
-    replyBody: bodyFrom(response.content, response.content?.size),
+    replyBody: bodyFrom(response.content ?? {}, Number(response.content?.size) || 0),
     chaosRule: /^chaos-\w{1,16}$/.exec(_chaosRule ?? '')?.[0],
   };
 }
@@ -127,7 +131,8 @@ export function fromHar(document: unknown): Capture[] {
     try {
       return /^https?:/i.test(entry.request.url) ? captureFrom(entry) : [];
     } catch {
-      const needs = 'startedDateTime, request.method, request.url and response.status';
+      const needs =
+        'a date in startedDateTime, a word in request.method, a URL in request.url and a number in response.status';
       throw new RecorderError('bad_input', `Entry ${index + 1} of the HAR file is malformed. It needs ${needs}.`);
     }
   });

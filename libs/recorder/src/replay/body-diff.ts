@@ -31,9 +31,8 @@ const show = (value: unknown): string | undefined =>
     ?.replace(new RegExp(`"${DIGITS}(-?\\d+)"`, 'g'), '$1')
     .slice(0, LONGEST_VALUE);
 
-/** JSON is compared field by field, and anything else as a whole. Two masks count as equal. */
-export function diffBodies(before: StoredBody, after: StoredBody): Difference[] {
-  return diff([parse(before)], [parse(after)], { cyclesFix: false })
+function differences(before: unknown, after: unknown): Difference[] {
+  return diff([before], [after], { cyclesFix: false })
     .slice(0, MOST_DIFFERENCES)
     .map((change) => ({
       field: change.path
@@ -42,4 +41,15 @@ export function diffBodies(before: StoredBody, after: StoredBody): Difference[] 
       before: 'oldValue' in change ? show(change.oldValue) : undefined,
       after: 'value' in change ? show(change.value) : undefined,
     }));
+}
+
+/** JSON is compared field by field, and anything else as a whole. Two masks count as equal. */
+export function diffBodies(before: StoredBody, after: StoredBody): Difference[] {
+  try {
+    return differences(parse(before), parse(after));
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    // It is nested too deeply to walk.
+    return differences(withoutMaskIds(before.text), withoutMaskIds(after.text));
+  }
 }

@@ -8,6 +8,15 @@ export interface Content {
   others: unknown[];
 }
 
+/** Undefined if it is nested too deeply to be written out. */
+function asJson(part: unknown): string | undefined {
+  try {
+    return JSON.stringify(part);
+  } catch {
+    return undefined;
+  }
+}
+
 /** Plain text, or a NUL byte, `json:` and then parts. Parts that do not parse are kept as they are stored. */
 export function decodeContent(stored: string | null): Content {
   const parsed = stored?.startsWith(LIST_MARKER) ? parseJson(stored.slice(LIST_MARKER.length)) : undefined;
@@ -19,7 +28,7 @@ export function decodeContent(stored: string | null): Content {
     const words = typeof part === 'string' ? part : (text ?? summary);
     if (typeof words === 'string') texts.push(words);
     else if (type !== undefined) others.push(part);
-    else if (part !== null) texts.push(JSON.stringify(part));
+    else if (part !== null) texts.push(asJson(part) ?? '(nested too deeply to show)');
   }
   return { text: texts.join('\n'), others };
 }
