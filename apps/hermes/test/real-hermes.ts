@@ -17,12 +17,13 @@ const TERMINAL = fileURLToPath(new URL('terminal.py', import.meta.url));
 export const patiently = (check) => vi.waitFor(check, { timeout: 150_000, interval: 100 });
 
 /** A model that plays `script`: a generator that yields a text or [tool, arguments], and is given Hermes's next message. */
-async function scriptedModel(script) {
+async function scriptedModel(script, beforeStep) {
   let calls = 0;
   script.next();
   const server = createServer(async (request, response) => {
     if (!request.url.endsWith('/chat/completions')) return response.writeHead(404).end();
     const { messages, tools, stream } = await json(request);
+    if (tools) await beforeStep();
     const step = (tools && script.next(messages.at(-1).content).value) ?? 'Nothing more.';
     const message = { role: 'assistant', content: typeof step === 'string' ? step : null };
     if (Array.isArray(step)) {
@@ -48,7 +49,9 @@ async function scriptedModel(script) {
 /** A Hermes home with the plugin installed and enabled, whose model plays `script`. */
 export async function realHermes(space, script, name = 'hermes', { settings = {}, plugins = [] } = {}) {
   const { hermesHome } = await install(space, name);
-  const origin = await scriptedModel(script);
+  let screen = '';
+  // A last repaint of an answered prompt must not pass for the next one.
+  const origin = await scriptedModel(script, () => sleep(300).then(() => (screen = '')));
   const config = {
     model: {
       provider: 'custom',
@@ -85,7 +88,6 @@ export async function realHermes(space, script, name = 'hermes', { settings = {}
   async function chat() {
     const terminal = spawn('python3', [TERMINAL, HERMES, 'chat'], { ...options, stdio: ['pipe', 'pipe', 'inherit'] });
     const ended = once(terminal, 'close');
-    let screen = '';
     terminal.stdout.setEncoding('utf8').on('data', (text) => (screen += text));
     const kill = () => (terminal.stdin.end(), ended);
     onTestFinished(kill);
