@@ -41,6 +41,8 @@ describe('a case that is wrong', () => {
     ['a list for a mapping', GOOD.replace('{ start: node app.js }', '[a]'), 1, 'app', /found a list/],
     ['a list for a case', '- goto: /', 1, '', /found a list/],
     ['shell syntax', GOOD.replace('node app.js', 'a && b'), 1, 'app.start', /no shell/],
+    ['a NUL in a variable', GOOD.replace('app.js }', 'app.js, env: { A: "C:\\0" } }'), 1, 'app.env.A', /NUL/],
+    ['a broken URL', step('goto: http://localhost:80a/'), 4, 'journey[0].goto', /not a valid URL/],
     ['a time with no unit', `${GOOD}timeout: 5`, 5, 'timeout', /500ms/],
     ['a newer format', `${GOOD}version: 99`, 5, 'version', /Upgrade/],
     ['a huge number', step('request: { path: /, json: { id: 12345678901234567891 } }'), 4, '', /lose digits/],
@@ -129,6 +131,8 @@ describe('a case that is right', () => {
     const { journey } = await load(step('request: { path: /, status: "201", json: { a: 1.50, b: "2", c: True } }'));
     expect(journey[0].operand).toMatchObject({ method: 'POST', status: 201, json: { a: 1.5, b: '2', c: true } });
   });
+
+  it('takes its version in quotes', async () => expect((await load(`${GOOD}version: '1'`)).journey).toHaveLength(1));
 
   it('may use one anchor in every step', async () => {
     const again = '  - request: { <<: *first, method: PUT }\n'.repeat(500);

@@ -9,6 +9,15 @@ const NOTES = `CREATE TABLE notes (id int PRIMARY KEY, body text); INSERT INTO n
 const only = (table, key, parts) => ({ table, key, added: [], removed: [], changed: [], ...parts });
 
 describe.each(KINDS)('%s', (kind) => {
+  test('reads tables and columns with the names that JavaScript objects also have', async () => {
+    const setup = 'CREATE TABLE __proto__ (constructor int PRIMARY KEY, prototype int, __proto__ int)';
+    const { app, observer } = await markedDatabase(kind, setup);
+    await app.run('INSERT INTO __proto__ VALUES (1, 2, 3)');
+    const [{ table, added }] = await observer.changes();
+    const row = '[{"constructor":1,"prototype":2,"__proto__":3}]';
+    expect([table, JSON.stringify(added), JSON.stringify(await observer.rows(table))]).toEqual(['__proto__', row, row]);
+  });
+
   test('reports added, changed and removed rows, and the same array while nothing changes', async () => {
     const { app, observer } = await markedDatabase(kind, NOTES);
     expect(await observer.changes()).toEqual([]);

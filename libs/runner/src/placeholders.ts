@@ -18,7 +18,7 @@ export class Placeholders {
   }
 
   #fromEnvironment(name: string): string {
-    const value = process.env[name];
+    const value = Object.hasOwn(process.env, name) ? process.env[name] : undefined;
     if (value === undefined)
       throw new OnceoverError('missing_variable', `The case uses {env.${name}}, and ${name} is not set. Export it.`);
     this.secrets.add(value);

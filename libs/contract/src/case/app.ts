@@ -8,7 +8,14 @@ const { filledText, mapping, oneOf, expected } = field;
 const needsShell = (argv: string[]): boolean =>
   /^\w+=/.test(argv[0] ?? '') || argv.some((word) => /^(&&?|\|\|?|;|\d?>>?(&\d)?|<)$/.test(word));
 
-const words = v.pipe(field.list(field.text), v.minLength(1, 'is empty. Name the program and its arguments.'));
+const word = v.pipe(
+  field.text,
+  v.check(
+    (typed) => !typed.includes('\0'),
+    'has a NUL character, which no program can be given. Write \\\\ for a backslash.',
+  ),
+);
+const words = v.pipe(field.list(word), v.minLength(1, 'is empty. Name the program and its arguments.'));
 const line = v.pipe(
   filledText,
   v.rawTransform(({ dataset, addIssue, NEVER }) => {
@@ -62,7 +69,7 @@ export const AppSchema = v.pipe(
     ),
     workers: v.optional(setupList, []),
     reset: v.optional(reset),
-    env: v.optional(field.dictionary(field.text), {}),
+    env: v.optional(field.dictionary(word), {}),
     cwd: v.optional(filledText, '.'),
     port: v.optional(field.wholeNumber(1, 65_535)),
     ready: v.optional(field.location, '/'),

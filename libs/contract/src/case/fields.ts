@@ -148,6 +148,7 @@ export const duration = v.pipe(
 export const location = v.pipe(
   filledText,
   v.check((value) => /^(\/|\{|https?:\/\/)/.test(value), 'expected a path that starts with "/", or a URL.'),
+  v.check((value) => !/^http[^{]*$/.test(value) || URL.canParse(value), 'is not a valid URL. Check its host and port.'),
 );
 
 export const scalar = v.union([v.string(), v.number(), v.boolean(), v.null()], expected('text, a number or null'));

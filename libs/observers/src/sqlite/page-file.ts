@@ -79,7 +79,7 @@ export class TreeNode {
     const start = this.#cellBody(cell);
     let value = 0n;
     for (let at = start, end = this.#varintEnd(start); at < end; at++) {
-      const byte = BigInt(this.#bytes[at]!);
+      const byte = BigInt(this.#bytes.readUInt8(at));
       value = at - start === 8 ? (value << 8n) | byte : (value << 7n) | (byte & 0x7fn);
     }
     return BigInt.asIntN(64, value);

@@ -53,6 +53,8 @@ export async function withLiveRun<Result>(
       writeFileSync(`${file}.new`, JSON.stringify(live), { mode: 0o600 });
       renameSync(`${file}.new`, file);
     });
+  // Reading removes what killed runs left, and a home may never see a dashboard.
+  void liveRuns();
   const heartbeat = setInterval(save, HEARTBEAT_MS).unref();
   try {
     return await work((progress) => {
