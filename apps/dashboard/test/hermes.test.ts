@@ -55,7 +55,7 @@ test('Desktop shows runs and experiments, and never starts an app', SLOW, async 
   const space = shop();
   const { id, run } = await experimentIn(space);
   await run();
-  const { page, see, press, follow, inspect, call } = await hosted(space, 'desktop.tsx');
+  const { page, see, press, inspect, call } = await hosted(space, 'desktop.tsx');
   await press('Onceover');
   await see('Repair (');
   expect(await page.getByRole('button', { name: /^Run/ }).count()).toBe(0);
@@ -63,7 +63,7 @@ test('Desktop shows runs and experiments, and never starts an app', SLOW, async 
   await press('Onceover: Open Experiments');
   await see("Today's source REPRODUCED");
   expect(await page.getByRole('button', { name: /^Run/ }).count()).toBe(0);
-  await follow('restart after commit on POST /orders');
+  await page.getByRole('row', { name: 'restart after commit' }).getByRole('link').click();
   await see('kills the app');
 
   const { ticket } = await call('tab/experiment.run', { id });
@@ -82,7 +82,7 @@ test("Desktop's pane, chip, palette and card follow the traffic, and the card re
   await see('No traffic yet');
   const { output: proxy } = await call('desktop/proxy.start', { target: `http://127.0.0.1:${service.address().port}` });
   await fetch(`${proxy.url}/orders`, { method: 'POST' });
-  await page.locator('aside .trace', { hasText: '/orders' }).waitFor();
+  await page.locator('aside a.trace', { hasText: '/orders' }).waitFor();
   await call('desktop/chaos.add', { fault: 'reset', route: '/other' });
   await see('Onceover · recording · 1 traced · chaos on');
   await press('Onceover: Remove all chaos rules');
@@ -99,7 +99,7 @@ test("Desktop's pane, chip, palette and card follow the traffic, and the card re
   await see('Replayed: 200 → 200');
   expect(requests).toBe(2);
   await inspect('desktop-card');
-  await page.locator('aside .trace').first().click();
+  await page.locator('aside a.trace').first().click();
   await see('Response');
 
   await stop();

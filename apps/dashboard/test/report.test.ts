@@ -46,7 +46,7 @@ test("an experiment's report opens the evidence from before and after", SLOW, as
   await see('The source when this was written VERIFIED');
   await see(/^\+.*"repaired"/);
   await inspect('report-experiment');
-  await page.getByRole('link', { name: 'after commit on' }).first().click();
+  await page.getByRole('link', { name: 'FAIL One action' }).first().click();
   await see('+ found');
   await see('Rows at the end');
   await follow('Experiment report');

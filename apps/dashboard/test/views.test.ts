@@ -203,7 +203,7 @@ test('records, inspects, replays and breaks traffic', SLOW, async () => {
   await inspect('traffic');
   await page.getByLabel('Search').fill('items/12');
   await press('Search');
-  await expect.poll(() => page.locator('.trace').count(), { timeout: 60_000 }).toBe(1);
+  await expect.poll(() => page.locator('a.trace').count(), { timeout: 60_000 }).toBe(1);
 
   await follow('Chaos rules');
   await press('Add rule');

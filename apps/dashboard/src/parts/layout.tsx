@@ -86,13 +86,13 @@ export const Tiles = ({ values }: { values: Record<string, string | number | und
   </dl>
 );
 
-export const Table = ({ columns, rows }: { columns: string[]; rows: ReactNode[][] }): ReactNode => (
+export const Table = ({ columns, rows }: { columns: ReactNode[]; rows: ReactNode[][] }): ReactNode => (
   <div className="scroll" tabIndex={0}>
     <table>
       <thead>
         <tr>
-          {columns.map((column) => (
-            <th key={column}>{column}</th>
+          {columns.map((column, place) => (
+            <th key={place}>{column}</th>
           ))}
         </tr>
       </thead>

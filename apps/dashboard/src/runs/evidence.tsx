@@ -1,9 +1,11 @@
 import type { ControlResult, RunResult, ScenarioResult } from '@onceover/operations';
 import type { ReactNode } from 'react';
+import { useQuery } from '../calls.js';
 import { Card } from '../parts/layout.js';
+import { Loaded } from '../parts/states.js';
 import { Badge, Block, Command, Prose, spaced } from '../parts/text.js';
 import { titleOf } from './matrix.js';
-import { Recorded } from './recorded.js';
+import { RequestsAndRows, Screenshots } from './recorded.js';
 import { RowDiff } from './row-diff.js';
 import { Sequence } from './sequence.js';
 
@@ -53,6 +55,7 @@ export function Evidence({
   scenario: ScenarioResult;
 }): ReactNode {
   const { verdict, rerun, timeline, readings } = scenario;
+  const recorded = useQuery('runs.evidence', { id, scenario: place });
   return (
     <>
       <div className="pair">
@@ -67,9 +70,10 @@ export function Evidence({
         </Card>
         <Card title="What happened">
           {timeline.length > 0 ? <Sequence timeline={timeline} /> : <p className="dim">No steps were recorded.</p>}
+          <Loaded query={recorded}>{(recording) => <Screenshots {...recording} />}</Loaded>
         </Card>
       </div>
-      <Recorded id={id} scenario={place} />
+      <RequestsAndRows account={recorded.data?.account} />
     </>
   );
 }

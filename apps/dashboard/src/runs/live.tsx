@@ -2,7 +2,7 @@ import type { PageOutput } from '@onceover/operations';
 import type { ReactNode } from 'react';
 import { Card, Heading } from '../parts/layout.js';
 import { Badge, dateOf, Prose } from '../parts/text.js';
-import { Matrix, titleOf } from './matrix.js';
+import { keyOf, Matrix, titleOf } from './matrix.js';
 
 export type Live = PageOutput<'runs.list'>['live'][number];
 
@@ -33,7 +33,7 @@ export function LiveRun({ live }: { live: Live }): ReactNode {
         <Card title="Found so far">
           <div className="labelled">
             {found.map((cell) => (
-              <div key={titleOf(cell) + cell.write.number}>
+              <div key={keyOf(cell)}>
                 <Badge word={cell.verdict!} />
                 <p>
                   <b>{titleOf(cell)}.</b> <Prose text={cell.gist} />

@@ -64,11 +64,13 @@ export function Run({ run, cell, tools }: { run: RunResult; cell?: string; tools
       {!controlFailed && control}
       {context.length > 0 && (
         <Card title="Not judged">
-          {context.map((line, place) => (
-            <p key={place} className="dim">
-              {line}
-            </p>
-          ))}
+          <div>
+            {context.map((line, place) => (
+              <p key={place} className="dim">
+                {line}
+              </p>
+            ))}
+          </div>
         </Card>
       )}
       <small>

@@ -69,7 +69,7 @@ export function Chaos({ rules }: PageOutput<'chaos.list'>): ReactNode {
         <p className="dim">No rules. Add one to break matching requests on purpose.</p>
       ) : (
         <Table
-          columns={['Fault', 'Route', 'Share', 'Hits', 'Expires', 'State', 'Action']}
+          columns={['Fault', 'Route', 'Share', 'Hits', 'Expires', 'Action']}
           rows={rules.map((rule) => [
             `${spaced(rule.fault)} ${rule.fault === 'status' ? rule.status : rule.latencyMs ? `${rule.latencyMs} ms` : ''}`,
             <code>
@@ -77,8 +77,7 @@ export function Chaos({ rules }: PageOutput<'chaos.list'>): ReactNode {
             </code>,
             `${Math.round(rule.probability * 100)}%`,
             rule.hits,
-            clockOf(rule.expiresAt),
-            <Badge word={rule.active ? 'active' : 'spent'} />,
+            rule.active ? clockOf(rule.expiresAt) : <Badge word="spent" />,
             <button onClick={() => act((transport) => transport.call('chaos.remove', { id: rule.id }))}>Remove</button>,
           ])}
         />

@@ -4,6 +4,7 @@ import { useAction, useQuery } from '../calls.js';
 import { Card, Table } from '../parts/layout.js';
 import { Loaded, Problem } from '../parts/states.js';
 import { Badge, Block, dateOf } from '../parts/text.js';
+import { indented } from './indented.js';
 
 type Trace = PageOutput<'traces.show'>;
 type Replay = PageOutput<'replay'>;
@@ -18,7 +19,6 @@ export const Findings = ({ findings }: { findings: Trace['findings'] }): ReactNo
     </p>
   ));
 
-/** A body is shown as it was stored: parsing and printing it would round large numbers. */
 const Message = ({ title, message: { headers, body } }: { title: string; message: Trace['request'] }): ReactNode => (
   <>
     <h4>{title}</h4>
@@ -26,7 +26,7 @@ const Message = ({ title, message: { headers, body } }: { title: string; message
       <summary className="dim">{headers.length} headers</summary>
       <Block>{headers.map(([name, value]) => `${name}: ${value}`).join('\n')}</Block>
     </details>
-    {body.text && <Block>{body.text}</Block>}
+    {body.text && <Block>{indented(body.text)}</Block>}
     {body.size > 0 && (
       <small>
         {[`${body.size} bytes`, body.encoding, body.cut && 'cut short', body.omitted].filter(Boolean).join(' · ')}

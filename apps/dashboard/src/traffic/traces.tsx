@@ -24,7 +24,7 @@ export function Traces({ query }: { query: Record<string, string> }): ReactNode 
   const empty =
     text || status || drifted || before ? <Empty title="No trace matches">Loosen the filter.</Empty> : <NoTraffic />;
   return (
-    <div className="pair">
+    <div className="pair traces">
       <section className="card" aria-label="Traces">
         <form className="row" onSubmit={onFields(filter)}>
           <input

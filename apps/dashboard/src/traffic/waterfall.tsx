@@ -13,6 +13,14 @@ export function Waterfall({ traces, query }: { traces: Rows; query: Record<strin
   const span = Math.max(1, ...traces.map(({ at, latencyMs }) => Date.parse(at) + latencyMs - first));
   return (
     <div className="waterfall" onKeyDown={stepThroughLinks}>
+      <div className="trace columns" aria-hidden>
+        <small>Time</small>
+        <small>Method</small>
+        <small>Path</small>
+        <small>Status</small>
+        <small className="track">{span < 1000 ? `${Math.round(span)} ms` : `${(span / 1000).toFixed(1)} s`}</small>
+        <small>Took</small>
+      </div>
       {traces.map(({ id, at, method, path, status, outcome, latencyMs, drifted, chaosRule, replayedFrom }) => (
         <a key={id} className="trace" href={link('traffic', { ...query, id })} aria-current={id === query.id}>
           <small>{clockOf(at)}</small>

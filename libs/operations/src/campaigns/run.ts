@@ -6,6 +6,7 @@ import { writeJunit } from '../formats/junit.js';
 import { homeFolder, withHistory } from '../home.js';
 import type { Context } from '../operation.js';
 import { requireApproval } from '../plans/approval.js';
+import { withLiveRun } from '../runs/live.js';
 import type { Choice, Summary } from './declarations.js';
 import { freeze, type FrozenCampaign } from './freeze.js';
 import { summarise } from './summary.js';
@@ -19,7 +20,9 @@ function play({ cases }: FrozenCampaign, { signal, emit, ...context }: Context):
       runsByCase.set(id, runs);
       while (runs.length < repetitions) {
         const testCase = { ...parseCase(source.input, source), name: id, file };
-        const result = await history.record(await gatherEvidence(testCase, { signal, browsers, onProgress: emit }));
+        const result = await withLiveRun({ emit }, async (onProgress) =>
+          history.record(await gatherEvidence(testCase, { signal, browsers, onProgress })),
+        );
         emit({ event: 'result', result });
         runs.push(result);
       }

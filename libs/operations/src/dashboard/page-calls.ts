@@ -1,7 +1,8 @@
 import { messageOf, OnceoverError } from '@onceover/contract';
+import { promptFor } from '../agents/results.js';
 import { invoke, type Context, type Operation } from '../operation.js';
 import { NotApproved } from '../plans/approval.js';
-import { describePlan, type Plan } from '../plans/plan.js';
+import type { Plan } from '../plans/plan.js';
 import { Tickets } from '../plans/tickets.js';
 import { PAGE_OPERATIONS, type PageOperation, type PageOutput } from './page-operations.js';
 
@@ -46,7 +47,7 @@ export class PageCalls {
     } catch (error) {
       if (!(error instanceof NotApproved)) return failureOf(error);
       const { plan } = error;
-      return { ...failureOf(error), plan, planText: describePlan(plan), ticket: this.#tickets.issue(plan.digest) };
+      return { ...failureOf(error), plan, planText: promptFor(plan), ticket: this.#tickets.issue(plan.digest) };
     }
   }
 
