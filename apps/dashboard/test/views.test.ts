@@ -71,7 +71,12 @@ test('runs a case after approval, and opens on its first finding', SLOW, async (
   await page.getByText('judged by rules').scrollIntoViewIfNeeded();
   await inspect('run-end');
 
-  await opened.press('ArrowLeft');
+  for (const cell of await page.locator('a.cell').all()) {
+    await cell.click();
+    await see(await cell.getAttribute('title'));
+    expect(await page.locator('.sequence .fault').count()).toBeGreaterThan(0);
+  }
+  await page.locator('a.cell').nth(1).press('ArrowLeft');
   await see('before delivery on POST /orders');
   await page.reload();
   await see('before delivery on POST /orders');

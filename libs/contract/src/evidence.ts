@@ -87,6 +87,8 @@ export const TimelineEventSchema = v.object({
   /** Whom a message was meant for, and whether it never got there. An event with no `to` is no message. */
   to: v.optional(ActorSchema),
   isLost: v.optional(v.boolean()),
+  /** Marks a fault that the client plays. All that the proxy is said to do is a fault already. */
+  isFault: v.optional(v.boolean()),
   /** A request that was answered within this one event. */
   roundTrip: v.optional(v.object({ request: v.string(), status: v.number() })),
 });

@@ -18,20 +18,23 @@ function legsOf(step: Step): Step[] {
   ];
 }
 
-/** The proxy only speaks of what it does to break the write, so each of its steps is a fault. */
-function StepRow({ step: { at, actor, to = actor, isLost, text } }: { step: Step }): ReactNode {
+function StepRow({
+  step: { at, actor, to = actor, isLost, isFault = actor === 'proxy', text },
+}: {
+  step: Step;
+}): ReactNode {
   const [start, end] = [LANES.indexOf(actor), LANES.indexOf(to)];
   const shape = start === end ? 'note' : `arrow ${end > start ? 'right' : 'left'}`;
   // Each lane is two columns wide, with its line between them.
   const gridColumn =
     start === end ? `${start * 2 + 2} / span 2` : `${Math.min(start, end) * 2 + 3} / span ${Math.abs(end - start) * 2}`;
   return (
-    <li className={actor === 'proxy' ? 'fault' : undefined}>
+    <li className={isFault ? 'fault' : undefined}>
       <small>{!Number.isNaN(at) && `${Math.round(at)} ms`}</small>
       <span className={`${shape}${isLost ? ' lost' : ''}`} style={{ gridColumn }}>
         <span className="unseen">{`${TITLES[actor]}${start === end ? '' : `, to ${TITLES[to]},`} `}</span>
         <span className="label">
-          {actor === 'proxy' && <b>Fault: </b>}
+          {isFault && <b>Fault: </b>}
           <Prose text={text} />
         </span>
       </span>

@@ -163,6 +163,7 @@ export class Schedule implements Record<Move, () => Promise<void> | void> {
     stage.note(
       'client',
       `activates the control again, ${stage.attempts.length > 1 ? 'which sends a second request' : 'and nothing is sent yet'}`,
+      { isFault: true, ...(stage.attempts.length > 1 && { to: 'proxy' }) },
     );
   }
 

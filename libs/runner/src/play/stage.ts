@@ -46,8 +46,8 @@ export class Stage {
     this.write = scenario.write;
   }
 
-  note(actor: TimelineEvent['actor'], text: string, message?: Pick<TimelineEvent, 'to' | 'isLost'>): void {
-    this.timeline.push({ at: this.session.wire.elapsedMs, actor, text, ...message });
+  note(actor: TimelineEvent['actor'], text: string, marks?: Pick<TimelineEvent, 'to' | 'isLost' | 'isFault'>): void {
+    this.timeline.push({ at: this.session.wire.elapsedMs, actor, text, ...marks });
   }
 
   #attemptsFrom(index: number): Exchange[] {
