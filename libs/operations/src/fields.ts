@@ -19,6 +19,27 @@ export function ordinal(description: string): v.GenericSchema<number> {
 export const count = (description: string, usual: number): v.GenericSchema<number | undefined, number> =>
   v.optional(ordinal(description), usual);
 
+export const whole = (description: string, least: number, most: number): v.GenericSchema<number> => {
+  const problem = `expected a whole number from ${least} to ${most}.`;
+  return v.pipe(
+    v.number(problem),
+    v.integer(problem),
+    v.minValue(least, problem),
+    v.maxValue(most, problem),
+    v.description(description),
+  );
+};
+
+export const words = (description: string): v.GenericSchema<string[]> =>
+  v.pipe(v.array(v.string()), v.description(description));
+
+/** A list whose items may hold commas, so a command line takes each on its own. */
+export const repeatable = (description: string): v.GenericSchema<string[]> =>
+  v.pipe(words(description), v.metadata({ unsplit: true }));
+
+export const port = (description: string): v.GenericSchema<number | undefined> =>
+  v.optional(whole(description, 0, 65_535));
+
 export const casePaths = v.pipe(
   v.array(v.string()),
   v.minLength(1, 'name a case file, or a folder of them.'),
@@ -46,6 +67,8 @@ export const faults = v.optional(
     v.description(`only these faults: ${FAULT_CHOICES.join(', ')}`),
   ),
 );
+
+export const junit = v.optional(text('also write a JUnit XML report to this file'));
 
 export const documents = {
   html: v.optional(text('also write one self-contained HTML page to this file')),

@@ -4,7 +4,6 @@ export type { Failure, Reply } from './dashboard/page-calls.js';
 export type { PageInput, PageOperation, PageOutput } from './dashboard/page-operations.js';
 export { invoke, type Caller, type Context, type Operation, type OperationEvent } from './operation.js';
 export { describeParameters, type Parameter } from './parameters.js';
-export type { RecorderName } from './recorder/declarations.js';
 export { OPERATIONS, type OperationName, type OutputOf } from './table.js';
 export type { Block } from './formats/document.js';
 export type { ReportData } from './formats/html.js';

@@ -47,7 +47,21 @@ export interface Context {
   session?: string;
 }
 
+/** Taken from a method, so that any operation can stand as a plain `Operation`. */
+type Handler<Input, Output> = { handle(input: Input, context: Context): Promise<Output> }['handle'];
+
 type InputSchema = v.StrictObjectSchema<v.ObjectEntries, undefined>;
+
+/** What a model is told besides an operation's summary. */
+export interface Guidance {
+  /** When to use it, in the words that a model would search for. */
+  use?: string;
+  next?: string;
+  /** Hermes leaves a plugin's skills out of its index, so a tool has to name them. */
+  skill?: 'repair' | 'traffic';
+  /** Its output is Onceover's own, with no app data or conversation in it. */
+  trusted?: true;
+}
 
 export interface Operation<Input extends InputSchema = InputSchema, Output extends v.GenericSchema = v.GenericSchema> {
   summary: string;
@@ -58,12 +72,15 @@ export interface Operation<Input extends InputSchema = InputSchema, Output exten
   callers: readonly Caller[];
   /** Whether it starts processes or sends writes. One that a model or a page may call passes `requireApproval`. */
   needsApproval: boolean;
+  /** It changes nothing of the user's, so an agent's host need not ask before calling it. */
+  readOnly?: true;
+  guidance?: Guidance;
   /** It goes on until the context's signal aborts, and then ends in good order. Its events are its output meanwhile. */
   runsUntilStopped?: boolean;
   /** Its events are all that it is for, so it ends when nobody reads them. */
   needsReader?: boolean;
   /** Loads the handler. Nothing heavy is imported until an operation is called. */
-  load(): Promise<{ handle(input: v.InferOutput<Input>, context: Context): Promise<v.InferOutput<Output>> }>;
+  load(): Promise<Handler<v.InferOutput<Input>, v.InferOutput<Output>>>;
   exitCode?(output: v.InferOutput<Output>): number;
 }
 
@@ -82,6 +99,6 @@ export async function invoke(declared: Operation, input: unknown, context: Conte
     const problems = parsed.issues.map(({ path, message }) => `${String(path?.[0].key ?? 'input')}: ${message}`);
     throw new OnceoverError('bad_input', problems.join('\n'));
   }
-  const { handle } = await declared.load();
+  const handle = await declared.load();
   return handle(parsed.output, context);
 }

@@ -1,78 +1,33 @@
-import * as v from 'valibot';
+import type * as v from 'valibot';
 import { AGENT_OPERATIONS } from './agents/declarations.js';
 import { CAMPAIGN_OPERATIONS } from './campaigns/declarations.js';
-import { dashboard } from './dashboard/declarations.js';
+import { DASHBOARD_OPERATIONS } from './dashboard/declarations.js';
 import { EXPERIMENT_OPERATIONS } from './experiments/declarations.js';
-import { EVERYONE, givenCase } from './fields.js';
 import { LEASE_OPERATIONS } from './lease/declarations.js';
-import { operation } from './operation.js';
-import { RECORDER } from './recorder/operations.js';
-import { demo, list, report, run } from './runs/declarations.js';
+import { RECORDING_OPERATIONS } from './recorder/cases/declarations.js';
+import { CHAOS_OPERATIONS } from './recorder/chaos-declarations.js';
+import { DRIFT_OPERATIONS } from './recorder/drift-declarations.js';
+import { PROXY_OPERATIONS } from './recorder/proxy-declarations.js';
+import { REPLAY_OPERATIONS } from './recorder/replay-declarations.js';
+import { TRACE_OPERATIONS } from './recorder/trace-declarations.js';
+import { RUN_OPERATIONS } from './runs/declarations.js';
+import { SETUP_OPERATIONS } from './setup/declarations.js';
 import { TRANSCRIPT_OPERATIONS } from './transcripts/declarations.js';
 
-const validate = operation({
-  summary: 'Check case files without starting anything',
-  input: v.strictObject({
-    cases: v.pipe(
-      v.array(givenCase),
-      v.minLength(1, 'name a case file, or a folder of them.'),
-      v.description('case files, folders to search for them, or cases themselves as JSON objects'),
-    ),
-  }),
-  output: v.object({
-    valid: v.boolean(),
-    cases: v.array(
-      v.object({
-        file: v.string(),
-        valid: v.boolean(),
-        error: v.optional(v.string()),
-        problems: v.array(v.object({ line: v.optional(v.number()), field: v.string(), message: v.string() })),
-      }),
-    ),
-  }),
-  positionals: ['cases'],
-  callers: EVERYONE,
-  needsApproval: false,
-  load: () => import('./cases/validate.js'),
-  exitCode: ({ valid }) => (valid ? 0 : 2),
-});
-
-const schema = operation({
-  summary: 'Print the JSON Schema of a case, for editors',
-  input: v.strictObject({}),
-  output: v.any(),
-  callers: EVERYONE,
-  needsApproval: false,
-  load: () => import('./cases/schema.js'),
-});
-
-const doctor = operation({
-  summary: 'Check that this machine can run cases, and say what to do if not',
-  input: v.strictObject({}),
-  output: v.object({
-    ok: v.boolean(),
-    checks: v.array(v.object({ name: v.string(), ok: v.boolean(), detail: v.string() })),
-  }),
-  callers: EVERYONE,
-  needsApproval: false,
-  load: () => import('./doctor.js'),
-  exitCode: ({ ok }) => (ok ? 0 : 2),
-});
-
-/** Every operation, by name. A dot in a name makes a subcommand. */
+/** Every operation, by name, in the order of `--help`. A dot in a name makes a subcommand. */
 export const OPERATIONS = {
-  demo,
-  run,
-  validate,
-  list,
-  report,
-  dashboard,
+  ...RUN_OPERATIONS,
+  ...DASHBOARD_OPERATIONS,
   ...EXPERIMENT_OPERATIONS,
   ...CAMPAIGN_OPERATIONS,
-  ...RECORDER,
+  ...RECORDING_OPERATIONS,
+  ...PROXY_OPERATIONS,
+  ...TRACE_OPERATIONS,
+  ...DRIFT_OPERATIONS,
+  ...CHAOS_OPERATIONS,
+  ...REPLAY_OPERATIONS,
   ...LEASE_OPERATIONS,
-  schema,
-  doctor,
+  ...SETUP_OPERATIONS,
   ...TRANSCRIPT_OPERATIONS,
   ...AGENT_OPERATIONS,
 };

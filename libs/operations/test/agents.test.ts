@@ -3,7 +3,8 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { bounded } from '../src/agents/bounded.js';
 import { describeTools } from '../src/agents/catalogue.js';
-import { GUIDANCE, NEXT_BY_STATUS } from '../src/agents/guidance.js';
+import { NEXT_BY_STATUS } from '../src/agents/next-by-status.js';
+import { TOOLS } from '../src/agents/tools.js';
 import { inert } from '../src/agents/results.js';
 
 it('keeps any output within its bound, and says when it cut', () =>
@@ -17,7 +18,8 @@ it('keeps any output within its bound, and says when it cut', () =>
   ));
 
 it('points a model only to tools that exist', () => {
-  const named = JSON.stringify([GUIDANCE, NEXT_BY_STATUS]).match(/onceover_\w+/g);
+  const guidance = [...TOOLS.values()].map(({ operation }) => operation.guidance);
+  const named = JSON.stringify([guidance, NEXT_BY_STATUS]).match(/onceover_\w+/g);
   expect(describeTools().map(({ name }) => name)).toEqual(expect.arrayContaining([...new Set(named)]));
 });
 

@@ -1,4 +1,5 @@
 import { describePlan, type OutputOf } from '@onceover/operations';
+import type { Renderers } from './renderers.js';
 import { badge, indent, mark, plain, plural, section } from './style.js';
 
 type Summary = OutputOf<'campaign.run'>;
@@ -8,8 +9,8 @@ const counted = ({ counts }: Pick<Summary, 'counts'>): string =>
     .flatMap(([verdict, count]) => (count > 0 ? `${count} ${verdict}` : []))
     .join(', ');
 
-export const CAMPAIGN_RENDERERS = {
-  'campaign.list': ({ campaigns, targetSets }: OutputOf<'campaign.list'>): string =>
+export const CAMPAIGN_RENDERERS: Renderers = {
+  'campaign.list': ({ campaigns, targetSets }) =>
     [
       section(
         'Campaigns',
@@ -21,9 +22,8 @@ export const CAMPAIGN_RENDERERS = {
       ),
       section('Target sets', targetSets.map(plain), 'None.'),
     ].join('\n\n'),
-  'campaign.validate': ({ plan, runs }: OutputOf<'campaign.validate'>): string =>
-    `${plain(describePlan(plan))}\nValid, with ${plural(runs, 'run')}.`,
-  'campaign.run': (summary: Summary): string =>
+  'campaign.validate': ({ plan, runs }) => `${plain(describePlan(plan))}\nValid, with ${plural(runs, 'run')}.`,
+  'campaign.run': (summary) =>
     [
       ...indent(
         summary.cases.map((one) => `${badge(one.verdict, 8)}${plain(one.id)}: ${counted(one)}`),

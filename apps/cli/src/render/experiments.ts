@@ -1,4 +1,5 @@
 import { auditBlocks, describePlan, experimentDocument, type Block, type OutputOf } from '@onceover/operations';
+import type { Renderers } from './renderers.js';
 import { dim, indent, paint, plain, plural } from './style.js';
 
 type State = OutputOf<'experiment.status'>;
@@ -61,18 +62,16 @@ function exportText({ file, bindings }: OutputOf<'experiment.export'>): string {
   return plain([`Wrote ${file}`, 'Read it before you share it. An import must bind:', ...names].join('\n'));
 }
 
-export const EXPERIMENT_RENDERERS = {
+export const EXPERIMENT_RENDERERS: Renderers = {
   'experiment.prepare': preparedText,
   'experiment.import': preparedText,
   'experiment.run': standing,
   'experiment.status': stateText,
   'experiment.watch': stateText,
-  'experiment.report': (report: OutputOf<'experiment.report'>): string =>
-    experimentDocument(report).flatMap(blockLines).join('\n').trim(),
-  'experiment.audit': (audit: OutputOf<'experiment.audit'>): string =>
-    [stateText(audit), ...auditBlocks(audit).flatMap(blockLines)].join('\n'),
+  'experiment.report': (report) => experimentDocument(report).flatMap(blockLines).join('\n').trim(),
+  'experiment.audit': (audit) => [stateText(audit), ...auditBlocks(audit).flatMap(blockLines)].join('\n'),
   'experiment.list': listText,
   'experiment.export': exportText,
   compare: standing,
-  import: ({ yaml, file }: OutputOf<'import'>): string => plain(file ? `Wrote ${file}` : yaml.trimEnd()),
+  import: ({ yaml, file }) => plain(file ? `Wrote ${file}` : yaml.trimEnd()),
 };

@@ -1,4 +1,5 @@
-import type { OperationEvent, OperationName, OutputOf } from '@onceover/operations';
+import type { OperationEvent, OutputOf } from '@onceover/operations';
+import type { Renderers } from './renderers.js';
 import { dim, indent, mark, paint, plain, plural, section } from './style.js';
 
 type Entry = OutputOf<'lease.status'>['pending'][number];
@@ -62,11 +63,7 @@ const receipt =
   ({ duplicate }: { duplicate: boolean }): string =>
     duplicate ? `Already ${done}.` : `${done[0]!.toUpperCase()}${done.slice(1)}.`;
 
-type LeaseOperation = Extract<OperationName, `lease.${string}` | 'demo.lease'>;
-
-export const LEASE_RENDERERS: { [Name in LeaseOperation]: (output: OutputOf<Name>) => string } = {
-  'lease.run': () => '',
-  'lease.watch': () => '',
+export const LEASE_RENDERERS: Renderers = {
   'lease.report': (output) =>
     [
       receipt('recorded')(output),

@@ -1,15 +1,16 @@
-import type { OperationName, OutputOf } from '@onceover/operations';
+import type { OperationName } from '@onceover/operations';
 import { AGENT_RENDERERS } from './agents.js';
 import { CAMPAIGN_RENDERERS } from './campaigns.js';
 import { EXPERIMENT_RENDERERS } from './experiments.js';
 import { LEASE_RENDERERS } from './lease.js';
 import { RECORDER_RENDERERS } from './recorder.js';
+import type { Renderers } from './renderers.js';
 import { renderRun } from './run.js';
 import { badge, dim, mark, plain, plural, section } from './style.js';
 import { TRANSCRIPT_RENDERERS } from './transcript.js';
 
 /** What is left to print when an operation ends. Each run was printed as it finished. */
-const RENDERERS: { [Name in OperationName]: (output: OutputOf<Name>) => string } = {
+const RENDERERS: Renderers = {
   ...TRANSCRIPT_RENDERERS,
   ...RECORDER_RENDERERS,
   ...LEASE_RENDERERS,
@@ -39,11 +40,13 @@ const RENDERERS: { [Name in OperationName]: (output: OutputOf<Name>) => string }
       ),
     ].join('\n\n'),
   ...EXPERIMENT_RENDERERS,
-  dashboard: () => '',
   report: (run) => renderRun(run, true),
-  schema: (schema) => JSON.stringify(schema, null, 2),
   doctor: ({ checks }) =>
     checks.map(({ name, ok, detail }) => `${mark(ok)} ${name.padEnd(9)}${plain(detail)}`).join('\n'),
 };
 
-export const render = (name: OperationName, output: unknown): string => RENDERERS[name](output as never);
+/** An operation with no renderer is shown as indented JSON. */
+export function render(name: OperationName, output: unknown): string {
+  if (output === undefined) return '';
+  return RENDERERS[name]?.(output as never) ?? plain(JSON.stringify(output, null, 2));
+}

@@ -1,4 +1,5 @@
-import type { OperationEvent, OutputOf, RecorderName } from '@onceover/operations';
+import type { OperationEvent, OutputOf } from '@onceover/operations';
+import type { Renderers } from './renderers.js';
 import { dim, indent, paint, plain, plural } from './style.js';
 
 type Trace = OutputOf<'traces.show'>;
@@ -8,8 +9,6 @@ const cell = (text: string): string => plain(text).replaceAll('\n', '\\n');
 
 const status = (code: number): string =>
   paint(code >= 500 || code === 0 ? 'red' : code >= 400 ? 'yellow' : 'green', code ? `${code}` : '---');
-
-const document = (value: unknown): string => plain(JSON.stringify(value, null, 2));
 
 function traceLine(row: OutputOf<'traces.list'>['traces'][number]): string {
   const isUsual = row.outcome === 'complete' || row.outcome === 'injected';
@@ -90,7 +89,7 @@ export function printRecorderEvent(event: OperationEvent): void {
   if (event.event === 'records_lost') console.error(lostLine(event.lost, event.reason)[0]);
 }
 
-export const RECORDER_RENDERERS: { [Name in RecorderName]: (output: OutputOf<Name>) => string } = {
+export const RECORDER_RENDERERS: Renderers = {
   init: madeCase,
   record: madeCase,
   'proxy.start': (proxy) => `Stopped ${proxyLine(proxy)}`,
@@ -130,7 +129,6 @@ export const RECORDER_RENDERERS: { [Name in RecorderName]: (output: OutputOf<Nam
       ...message('Response', trace.response),
     ].join('\n'),
   'traces.curl': ({ command }) => plain(command),
-  'traces.export': document,
   'traces.import': ({ imported, drifted }) => `Imported ${plural(imported, 'trace')}; ${drifted} drifted.`,
   drift: ({ routes, findings }) =>
     [
@@ -144,7 +142,6 @@ export const RECORDER_RENDERERS: { [Name in RecorderName]: (output: OutputOf<Nam
     ].join('\n'),
   'drift.accept': ({ routes, traces }) => `Settled ${plural(routes, 'route')} and ${plural(traces, 'drifted trace')}.`,
   'drift.route': ({ routes }) => routes.map(cell).join('\n'),
-  'drift.openapi': document,
   'drift.check': ({ checked, unread, lost, findings }) =>
     [
       ...groupLines(findings),

@@ -1,4 +1,5 @@
 import type { OutputOf } from '@onceover/operations';
+import type { Renderers } from './renderers.js';
 import { dim, indent, paint, plain } from './style.js';
 
 type Page = OutputOf<'transcript.show'>;
@@ -50,8 +51,8 @@ export const renderPage = ({ conversation, turns, older, newer, reset, stale }: 
     .filter(Boolean)
     .join('\n\n');
 
-export const TRANSCRIPT_RENDERERS = {
-  'transcript.list'({ home, conversations, hasMore, profiles }: OutputOf<'transcript.list'>): string {
+export const TRANSCRIPT_RENDERERS: Renderers = {
+  'transcript.list'({ home, conversations, hasMore, profiles }) {
     const lines = conversations.map(
       ({ id, startedAt, title }) => `${plain(id)}  ${dim(timeOf(startedAt))}  ${plain(title)}`,
     );
@@ -62,7 +63,7 @@ export const TRANSCRIPT_RENDERERS = {
     return lines.join('\n');
   },
   'transcript.show': renderPage,
-  'transcript.rows': ({ rows }: OutputOf<'transcript.rows'>): string =>
+  'transcript.rows': ({ rows }) =>
     rows
       .flatMap(({ id, role, displayKind, content, toolCalls = [] }) => [
         paint('bold', [id, role, displayKind].filter(Boolean).join(' ')),
@@ -72,13 +73,12 @@ export const TRANSCRIPT_RENDERERS = {
         ),
       ])
       .join('\n'),
-  'transcript.output': ({ text }: OutputOf<'transcript.output'>): string => asText(text),
-  'transcript.search'({ hits, hasMore }: OutputOf<'transcript.search'>): string {
+  'transcript.output': ({ text }) => asText(text),
+  'transcript.search'({ hits, hasMore }) {
     const lines = hits.map(
       ({ session, row, role, snippet }) => `${dim(`${session} row ${row} ${role}`)}  ${plain(snippet)}`,
     );
     return [...lines, ...(hasMore ? [dim('There are more: use --limit.')] : [])].join('\n') || 'Nothing found.';
   },
-  'transcript.export': ({ markdown, file }: OutputOf<'transcript.export'>): string =>
-    asText(markdown?.trimEnd() ?? `Wrote ${file}`),
+  'transcript.export': ({ markdown, file }) => asText(markdown?.trimEnd() ?? `Wrote ${file}`),
 };

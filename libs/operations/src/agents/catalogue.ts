@@ -12,7 +12,8 @@ export interface ToolDescription {
 
 /** The tools as a host shows them to a model. */
 export const describeTools = ({ hasSkills = false } = {}): ToolDescription[] =>
-  [...TOOLS.values()].map(({ name, operation: { summary, needsApproval }, entries, use, skill, readOnly = false }) => {
+  [...TOOLS.values()].map(({ name, operation, entries, use, skill }) => {
+    const { summary, needsApproval, readOnly = false } = operation;
     // Checks that JSON Schema cannot state are still made when the tool is called.
     const schema = toJsonSchema(v.strictObject(entries), { errorMode: 'ignore', typeMode: 'input' });
     delete schema.$schema;

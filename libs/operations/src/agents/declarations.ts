@@ -4,9 +4,6 @@ import { operation } from '../operation.js';
 import { PlanSchema } from '../plans/plan.js';
 import { homeFields } from '../transcripts/declarations.js';
 
-const PERSONAL = { callers: ['person'], needsApproval: false } as const;
-const SERVER = { input: v.strictObject({}), output: v.undefined(), ...PERSONAL, runsUntilStopped: true };
-
 export const AGENT_OPERATIONS = {
   'hermes.install': operation({
     summary: 'Write the plugin into Hermes Agent',
@@ -15,18 +12,27 @@ export const AGENT_OPERATIONS = {
       out: v.optional(text('write a portable copy to this folder instead; it finds onceover on PATH')),
     }),
     output: v.object({ folder: v.string(), tools: v.number(), portable: v.boolean() }),
-    ...PERSONAL,
-    load: () => import('./install.js'),
+    callers: ['person'],
+    needsApproval: false,
+    load: async () => (await import('./install.js')).handle,
   }),
   'hermes.relay': operation({
     summary: 'Serve the plugin on stdin and stdout. The plugin starts this itself',
-    ...SERVER,
-    load: () => import('./relay.js'),
+    input: v.strictObject({}),
+    output: v.undefined(),
+    callers: ['person'],
+    needsApproval: false,
+    runsUntilStopped: true,
+    load: async () => (await import('./relay.js')).handle,
   }),
   mcp: operation({
     summary: 'Serve the tools to an agent, by MCP on stdin and stdout',
-    ...SERVER,
-    load: () => import('./mcp.js'),
+    input: v.strictObject({}),
+    output: v.undefined(),
+    callers: ['person'],
+    needsApproval: false,
+    runsUntilStopped: true,
+    load: async () => (await import('./mcp.js')).handle,
   }),
   approve: operation({
     summary: 'Let an agent run, once, a plan that it has asked for',
@@ -36,7 +42,8 @@ export const AGENT_OPERATIONS = {
     }),
     output: v.object({ plan: PlanSchema }),
     positionals: ['digest'],
-    ...PERSONAL,
-    load: () => import('./grants.js'),
+    callers: ['person'],
+    needsApproval: false,
+    load: async () => (await import('./grants.js')).handle,
   }),
 };

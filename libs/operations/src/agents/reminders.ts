@@ -1,5 +1,5 @@
 import type { ExperimentState } from '@onceover/experiments';
-import { NEXT_BY_STATUS } from './guidance.js';
+import { NEXT_BY_STATUS } from './next-by-status.js';
 import type { Call, Toolbox } from './toolbox.js';
 
 const SHOWN = 5;

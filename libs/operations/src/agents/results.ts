@@ -2,7 +2,7 @@ import { messageOf, OnceoverError, type ExperimentStatus } from '@onceover/contr
 import { NotApproved } from '../plans/approval.js';
 import { describePlan, type Plan } from '../plans/plan.js';
 import { bounded } from './bounded.js';
-import { NEXT_BY_STATUS } from './guidance.js';
+import { NEXT_BY_STATUS } from './next-by-status.js';
 import type { Tool } from './tools.js';
 
 /** What a model reads. `next` is ours, and comes last. */

@@ -1,9 +1,8 @@
 import { RunResultSchema } from '@onceover/contract';
 import * as v from 'valibot';
 import { faults, givenCase, text } from '../fields.js';
-import { operation, type Operation } from '../operation.js';
+import { operation, type Guidance, type Operation } from '../operation.js';
 import { OPERATIONS, type OperationName } from '../table.js';
-import { GUIDANCE, type Guidance } from './guidance.js';
 
 /** What the host knows, so that a model need not. */
 export interface Identity {
@@ -46,14 +45,18 @@ const run = operation({
   output: RunResultSchema,
   callers: ['model'],
   needsApproval: true,
-  load: () => import('../runs/run-approved.js'),
+  guidance: {
+    use: 'Checks once whether a web app duplicates or loses data on a retry, double submit, race or crash.',
+    next: 'Report the verdict and findings. To repair a FAIL, start with onceover_experiment_prepare.',
+  },
+  load: async () => (await import('../runs/run-approved.js')).handle,
 });
 
 function toolOf(name: OperationName, declared: Operation): Tool {
   const { withheld = [], values = () => ({}) } = SUPPLIED[name] ?? {};
   const entries = Object.entries(declared.input.entries).filter(([key]) => ![...WITHHELD, ...withheld].includes(key));
   return {
-    ...GUIDANCE[name],
+    ...declared.guidance,
     name: `onceover_${name.replace(/\W/g, '_')}`,
     operation: declared,
     entries: Object.fromEntries(entries),

@@ -1,11 +1,9 @@
 import { EXIT_CODES, MOST_REPETITIONS, RunResultSchema } from '@onceover/contract';
 import * as v from 'valibot';
-import { text } from '../fields.js';
+import { junit, text, whole } from '../fields.js';
 import { operation } from '../operation.js';
 import { PlanSchema } from '../plans/plan.js';
-import { whole } from '../recorder/schemas.js';
 
-const callers = ['person', 'model'] as const;
 const { verdict } = RunResultSchema.entries;
 
 const Choice = v.strictObject({
@@ -57,27 +55,38 @@ export const CAMPAIGN_OPERATIONS = {
     }),
     output: Listed,
     positionals: ['folder'],
-    callers,
+    callers: ['person', 'model'],
     needsApproval: false,
-    load: () => import('./list.js'),
+    readOnly: true,
+    guidance: {
+      use: 'Finds suites of race, contention and retry cases.',
+      next: 'Call onceover_campaign_validate with a file.',
+    },
+    load: async () => (await import('./list.js')).handle,
   }),
   'campaign.validate': operation({
     summary: "Check a campaign's cases and targets, and show its plan. Nothing is started",
     input: Choice,
     output: Validated,
     positionals: ['campaign'],
-    callers,
+    callers: ['person', 'model'],
     needsApproval: false,
-    load: () => import('./validate.js'),
+    readOnly: true,
+    guidance: { use: 'Use it after writing a manifest.', next: 'Call onceover_campaign_run with the same parameters.' },
+    load: async () => (await import('./validate.js')).handle,
   }),
   'campaign.run': operation({
     summary: 'Run several cases, each several times, and count their verdicts',
-    input: v.strictObject({ ...Choice.entries, junit: v.optional(text('also write a JUnit XML report to this file')) }),
+    input: v.strictObject({ ...Choice.entries, junit }),
     output: Summary,
     positionals: ['campaign'],
-    callers,
+    callers: ['person', 'model'],
     needsApproval: true,
-    load: () => import('./run.js'),
+    guidance: {
+      use: 'Repeats concurrency, contention and retry cases, to catch a race that fails only sometimes.',
+      next: 'Report the counts and reasons. One FAIL among passes is still a failure.',
+    },
+    load: async () => (await import('./run.js')).handle,
     exitCode: (summary) => EXIT_CODES[summary.verdict],
   }),
 };

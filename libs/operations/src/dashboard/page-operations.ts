@@ -1,16 +1,13 @@
 import { RunResultSchema } from '@onceover/contract';
 import { PublicationSchema, ReceiptSchema } from '@onceover/lease/shapes';
 import * as v from 'valibot';
-import { count, flag, text } from '../fields.js';
+import { count, flag, text, whole } from '../fields.js';
 import { operation } from '../operation.js';
-import { whole } from '../recorder/schemas.js';
 import { OPERATIONS } from '../table.js';
 import { CellEvidence, RunList, TrafficSummary } from './page-shapes.js';
 
-const PAGE = { callers: ['page'], needsApproval: false } as const;
 const id = text("a run's id, or its start");
 const role = v.optional(text('which lease'), 'speaker');
-const handlers = (): Promise<typeof import('./handlers.js')> => import('./handlers.js');
 
 /** The table, and what only a page needs. None of these additions writes to a file of the caller's choosing. */
 export const PAGE_OPERATIONS = {
@@ -19,51 +16,57 @@ export const PAGE_OPERATIONS = {
     summary: 'List the latest runs, and those under way in any process',
     input: v.strictObject({ limit: count('how many to show', 100) }),
     output: RunList,
-    ...PAGE,
-    load: async () => ({ handle: (await handlers()).listRuns }),
+    callers: ['page'],
+    needsApproval: false,
+    load: async () => (await import('./handlers.js')).listRuns,
   }),
   'runs.show': operation({
     summary: 'Give a stored run',
     input: v.strictObject({ id }),
     output: RunResultSchema,
-    ...PAGE,
-    load: async () => ({ handle: (await handlers()).showRun }),
+    callers: ['page'],
+    needsApproval: false,
+    load: async () => (await import('./handlers.js')).showRun,
   }),
   'runs.evidence': operation({
     summary: "Give a scenario's requests, rows and screenshots",
     input: v.strictObject({ id, scenario: whole('its place in the run, from 0', 0, 100_000) }),
     output: CellEvidence,
-    ...PAGE,
-    load: async () => ({ handle: (await handlers()).showEvidence }),
+    callers: ['page'],
+    needsApproval: false,
+    load: async () => (await import('./handlers.js')).showEvidence,
   }),
   'runs.start': operation({
     summary: 'Run a case file, once its plan is approved',
     input: v.strictObject({ case: text('the case file'), approve: v.optional(text('the ticket')) }),
     output: RunResultSchema,
-    ...PAGE,
+    callers: ['page'],
     needsApproval: true,
-    load: () => import('../runs/run-approved.js'),
+    load: async () => (await import('../runs/run-approved.js')).handle,
   }),
   'plans.decline': operation({
     summary: 'Drop a ticket',
     input: v.strictObject({ ticket: text('the ticket') }),
     output: v.object({}),
-    ...PAGE,
-    load: async () => ({ handle: (await handlers()).decline }),
+    callers: ['page'],
+    needsApproval: false,
+    load: async () => (await import('./handlers.js')).decline,
   }),
   'traffic.summary': operation({
     summary: 'Give the counts of traces, the proxies and the chaos rules',
     input: v.strictObject({}),
     output: TrafficSummary,
-    ...PAGE,
-    load: () => import('./traffic.js'),
+    callers: ['page'],
+    needsApproval: false,
+    load: async () => (await import('./traffic.js')).handle,
   }),
   'agents.outlet': operation({
     summary: 'Give the latest publications, oldest first',
     input: v.strictObject({ role, limit: count('how many to show', 50) }),
     output: v.object({ publications: v.array(PublicationSchema) }),
-    ...PAGE,
-    load: async () => ({ handle: (await import('./agents.js')).outlet }),
+    callers: ['page'],
+    needsApproval: false,
+    load: async () => (await import('./agents.js')).outlet,
   }),
   'agents.answer': operation({
     summary: 'Answer a question as the user who opened the dashboard',
@@ -75,8 +78,9 @@ export const PAGE_OPERATIONS = {
       other: flag("accept an answer that is none of the question's options"),
     }),
     output: ReceiptSchema,
-    ...PAGE,
-    load: async () => ({ handle: (await import('./agents.js')).answer }),
+    callers: ['page'],
+    needsApproval: false,
+    load: async () => (await import('./agents.js')).answer,
   }),
 };
 

@@ -1,10 +1,10 @@
 import * as v from 'valibot';
 import { AccountSchema } from '../formats/account.js';
 import { Proxy, Rule } from '../recorder/schemas.js';
-import { list } from '../runs/declarations.js';
+import { RUN_OPERATIONS } from '../runs/declarations.js';
 import { LiveRunSchema } from '../runs/live-shape.js';
 
-export const RunList = v.object({ runs: list.output.entries.runs, live: v.array(LiveRunSchema) });
+export const RunList = v.object({ runs: RUN_OPERATIONS.list.output.entries.runs, live: v.array(LiveRunSchema) });
 export type RunList = v.InferOutput<typeof RunList>;
 
 export const CellEvidence = v.object({

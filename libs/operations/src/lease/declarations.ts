@@ -1,6 +1,6 @@
 import * as shapes from '@onceover/lease/shapes';
 import * as v from 'valibot';
-import { count, EVERYONE, flag, text } from '../fields.js';
+import { count, EVERYONE, flag, repeatable, text } from '../fields.js';
 import { operation } from '../operation.js';
 
 export type LeaseEvent =
@@ -20,73 +20,6 @@ const place = {
 const question = text("the question's id");
 const asker = v.optional(text('who asked it, if several sources have used that id'));
 
-const INPUTS = {
-  run: v.strictObject({
-    name: text('what to call this participant'),
-    ttl: v.optional(number('seconds until a silent speaker is replaced', 0.05, 60), 3),
-    ...place,
-  }),
-  report: v.strictObject({
-    text: text('the update or the question'),
-    id: text('makes a retry safe; unique among the ids of this source'),
-    source: text('who reports'),
-    task: text('what it is about'),
-    conversation: v.optional(text('where it came up')),
-    kind: v.optional(
-      v.pipe(v.picklist(['update', 'question'], 'expected update or question.'), v.description('update or question')),
-      'update',
-    ),
-    option: v.optional(
-      v.pipe(
-        v.array(v.string()),
-        v.description('an answer to offer; repeat it for each'),
-        v.metadata({ unsplit: true }),
-      ),
-    ),
-    ...place,
-  }),
-  answer: v.strictObject({
-    question,
-    text: text('your answer'),
-    source: asker,
-    id: v.optional(text("the answer's id (default: made from its content, so a retry is safe)")),
-    operator: v.optional(text('who answers (default: your user name)')),
-    other: flag("accept an answer that is none of the question's options"),
-    correct: flag('replace an earlier answer'),
-    ...place,
-  }),
-  withdraw: v.strictObject({ question, source: text('who asked it'), reason: v.optional(text('why')), ...place }),
-  wait: v.strictObject({
-    question,
-    source: asker,
-    timeout: v.optional(number('seconds to wait', 0, 604_800), 60),
-    ...place,
-  }),
-  handover: v.strictObject({ to: text("a standby's name"), ...place }),
-  status: v.strictObject(place),
-  context: v.strictObject({
-    task: v.optional(text('only this task')),
-    limit: count('the most items in each list', 20),
-    ...place,
-  }),
-  watch: v.strictObject({
-    after: v.optional(number('start past this publication', 0, Number.MAX_SAFE_INTEGER)),
-    reader: v.optional(text('keep a cursor under this name, and start from it')),
-    once: flag('stop at the end of the history'),
-    ...place,
-  }),
-  audit: v.strictObject({
-    after: v.optional(number('start past this row', 0, Number.MAX_SAFE_INTEGER), 0),
-    limit: count('how many rows to show', 200),
-    ...place,
-  }),
-  demo: v.strictObject({
-    rounds: v.optional(v.pipe(number('how many times', 1, 100), v.integer('expected a whole number.')), 1),
-    evidence: v.optional(text('also write the evidence to this JSON file')),
-  }),
-};
-export type InputOf<Name extends keyof typeof INPUTS> = v.InferOutput<(typeof INPUTS)[Name]>;
-
 const Round = v.object({
   round: v.number(),
   passed: v.boolean(),
@@ -105,102 +38,160 @@ export type Proof = v.InferOutput<typeof Proof>;
 const Audit = v.object({ tamperedAt: v.nullable(v.number()), entries: v.array(shapes.AuditEntrySchema) });
 export type Audit = v.InferOutput<typeof Audit>;
 
-type Handlers = typeof import('./handlers.js');
-const handler =
-  <Name extends keyof Handlers>(name: Name) =>
-  async (): Promise<{ handle: Handlers[Name] }> => ({ handle: (await import('./handlers.js'))[name] });
-
-const OPEN = { callers: EVERYONE, needsApproval: false };
-const OPERATOR = { callers: ['person'], needsApproval: false } as const;
-
 export const LEASE_OPERATIONS = {
   'lease.run': operation({
     summary: 'Take part: stand by, and publish reports while this process is the speaker',
-    input: INPUTS.run,
+    input: v.strictObject({
+      name: text('what to call this participant'),
+      ttl: v.optional(number('seconds until a silent speaker is replaced', 0.05, 60), 3),
+      ...place,
+    }),
     output: v.undefined(),
-    ...OPERATOR,
+    callers: ['person'],
+    needsApproval: false,
     runsUntilStopped: true,
-    load: handler('run'),
+    load: async () => (await import('./handlers.js')).run,
   }),
   'lease.report': operation({
     summary: 'Record an update or a question, for the speaker to publish',
-    input: INPUTS.report,
+    input: v.strictObject({
+      text: text('the update or the question'),
+      id: text('makes a retry safe; unique among the ids of this source'),
+      source: text('who reports'),
+      task: text('what it is about'),
+      conversation: v.optional(text('where it came up')),
+      kind: v.optional(
+        v.pipe(v.picklist(['update', 'question'], 'expected update or question.'), v.description('update or question')),
+        'update',
+      ),
+      option: v.optional(repeatable('an answer to offer; repeat it for each')),
+      ...place,
+    }),
     output: shapes.ReportReceiptSchema,
     positionals: ['text'],
-    ...OPEN,
-    load: handler('report'),
+    callers: EVERYONE,
+    needsApproval: false,
+    guidance: {
+      use: 'Tells or asks the user through the one speaker that several agents share. Read onceover_lease_context first.',
+      next: 'Only the user can answer. Go on with other work, or call onceover_lease_wait.',
+    },
+    load: async () => (await import('./handlers.js')).report,
   }),
   'lease.answer': operation({
     summary: 'Answer a question',
-    input: INPUTS.answer,
+    input: v.strictObject({
+      question,
+      text: text('your answer'),
+      source: asker,
+      id: v.optional(text("the answer's id (default: made from its content, so a retry is safe)")),
+      operator: v.optional(text('who answers (default: your user name)')),
+      other: flag("accept an answer that is none of the question's options"),
+      correct: flag('replace an earlier answer'),
+      ...place,
+    }),
     output: shapes.ReceiptSchema,
     positionals: ['question', 'text'],
-    ...OPERATOR,
-    load: handler('answer'),
+    callers: ['person'],
+    needsApproval: false,
+    load: async () => (await import('./handlers.js')).answer,
   }),
   'lease.withdraw': operation({
     summary: 'Take back a question that no longer needs an answer',
-    input: INPUTS.withdraw,
+    input: v.strictObject({ question, source: text('who asked it'), reason: v.optional(text('why')), ...place }),
     output: shapes.ReceiptSchema,
     positionals: ['question'],
-    ...OPEN,
-    load: handler('withdraw'),
+    callers: EVERYONE,
+    needsApproval: false,
+    load: async () => (await import('./handlers.js')).withdraw,
   }),
   'lease.wait': operation({
     summary: "Wait for a question's answer",
-    input: INPUTS.wait,
+    input: v.strictObject({
+      question,
+      source: asker,
+      timeout: v.optional(number('seconds to wait', 0, 604_800), 60),
+      ...place,
+    }),
     output: shapes.OutcomeSchema,
     positionals: ['question'],
-    ...OPEN,
-    load: handler('wait'),
+    callers: EVERYONE,
+    needsApproval: false,
+    readOnly: true,
+    guidance: { use: 'Use it when you cannot go on without the answer.' },
+    load: async () => (await import('./handlers.js')).wait,
     exitCode: ({ state }) => (state === 'answered' ? 0 : 1),
   }),
   'lease.handover': operation({
     summary: 'Make a standby the speaker',
-    input: INPUTS.handover,
+    input: v.strictObject({ to: text("a standby's name"), ...place }),
     output: shapes.TokenSchema,
     positionals: ['to'],
-    ...OPERATOR,
-    load: handler('handover'),
+    callers: ['person'],
+    needsApproval: false,
+    load: async () => (await import('./handlers.js')).handover,
   }),
   'lease.status': operation({
     summary: 'Show who speaks, and which questions are pending',
-    input: INPUTS.status,
+    input: v.strictObject(place),
     output: shapes.StatusSchema,
-    ...OPEN,
-    load: handler('status'),
+    callers: EVERYONE,
+    needsApproval: false,
+    readOnly: true,
+    guidance: { use: 'For agents that share one speaker.' },
+    load: async () => (await import('./handlers.js')).status,
   }),
   'lease.context': operation({
     summary: 'Show pending questions, and the latest answers and updates',
-    input: INPUTS.context,
+    input: v.strictObject({
+      task: v.optional(text('only this task')),
+      limit: count('the most items in each list', 20),
+      ...place,
+    }),
     output: shapes.TaskContextSchema,
-    ...OPEN,
-    load: handler('context'),
+    callers: EVERYONE,
+    needsApproval: false,
+    readOnly: true,
+    guidance: { use: 'Read it before asking the user something that another agent may have asked.' },
+    load: async () => (await import('./handlers.js')).context,
   }),
   'lease.watch': operation({
     summary: 'Print what has been published, and then each publication as it comes',
-    input: INPUTS.watch,
+    input: v.strictObject({
+      after: v.optional(number('start past this publication', 0, Number.MAX_SAFE_INTEGER)),
+      reader: v.optional(text('keep a cursor under this name, and start from it')),
+      once: flag('stop at the end of the history'),
+      ...place,
+    }),
     output: v.undefined(),
-    ...OPERATOR,
+    callers: ['person'],
+    needsApproval: false,
     runsUntilStopped: true,
     needsReader: true,
-    load: handler('watch'),
+    load: async () => (await import('./handlers.js')).watch,
   }),
   'lease.audit': operation({
     summary: 'List the audit, and check that none of it was edited',
-    input: INPUTS.audit,
+    input: v.strictObject({
+      after: v.optional(number('start past this row', 0, Number.MAX_SAFE_INTEGER), 0),
+      limit: count('how many rows to show', 200),
+      ...place,
+    }),
     output: Audit,
-    ...OPERATOR,
-    load: handler('audit'),
+    callers: ['person'],
+    needsApproval: false,
+    load: async () => (await import('./handlers.js')).audit,
     exitCode: ({ tamperedAt }) => (tamperedAt === null ? 0 : 1),
   }),
   'demo.lease': operation({
     summary: 'Kill one speaker and pause the next, and see the record and the single voice survive',
-    input: INPUTS.demo,
+    input: v.strictObject({
+      rounds: v.optional(v.pipe(number('how many times', 1, 100), v.integer('expected a whole number.')), 1),
+      evidence: v.optional(text('also write the evidence to this JSON file')),
+    }),
     output: Proof,
     callers: ['person'],
     needsApproval: true,
-    load: () => import('./demo.js'),
+    load: async () => (await import('./demo.js')).handle,
     exitCode: ({ ok }) => (ok ? 0 : 2),
   }),
 };

@@ -2,12 +2,15 @@ import { resolve } from 'node:path';
 import { Scratch } from '@onceover/runner';
 import { writeOutput } from '../formats/write-output.js';
 import type { Context } from '../operation.js';
-import type { InputOf, Proof, Round } from './declarations.js';
+import type { Proof, Round } from './declarations.js';
 import { playRound } from './demo-round.js';
 
 const SCOPE = 'Three processes on one machine and one SQLite file, at the default TTL. The pause falls between writes.';
 
-export async function handle({ rounds: wanted, evidence }: InputOf<'demo'>, context: Context): Promise<Proof> {
+export async function handle(
+  { rounds: wanted, evidence }: { rounds: number; evidence?: string },
+  context: Context,
+): Promise<Proof> {
   const scratch = new Scratch();
   const rounds: Round[] = [];
   try {

@@ -1,8 +1,9 @@
 import { userInfo } from 'node:os';
+import type { AnswerInput, ContextInput, PageInput, QuestionRef, ReportInput, WithdrawalInput } from '@onceover/lease';
 import type { Outcome, Receipt, ReportReceipt, Status, TaskContext, Token } from '@onceover/lease';
 import type { Context } from '../operation.js';
-import type { Audit, InputOf } from './declarations.js';
-import { withRole } from './with-role.js';
+import type { Audit } from './declarations.js';
+import { withRole, type Place } from './with-role.js';
 
 const milliseconds = (seconds: number): number => Math.round(seconds * 1000);
 
@@ -15,36 +16,50 @@ function userName(): string {
   }
 }
 
-export const run = ({ name, ttl, ...place }: InputOf<'run'>, shell: Context): Promise<undefined> =>
+export const run = (
+  { name, ttl, ...place }: Place & { name: string; ttl: number },
+  shell: Context,
+): Promise<undefined> =>
   withRole(place, shell, async (role) => {
     await role.speak({ name, ttlMs: milliseconds(ttl), signal: shell.signal, onEvent: shell.emit });
     return undefined;
   });
 
-export const report = ({ db, role, option, ...input }: InputOf<'report'>, shell: Context): Promise<ReportReceipt> =>
-  withRole({ db, role }, shell, (opened) => opened.report({ ...input, options: option }));
+export const report = (
+  { db, role, option, ...input }: Place & Omit<ReportInput, 'options'> & { option?: string[] },
+  shell: Context,
+): Promise<ReportReceipt> => withRole({ db, role }, shell, (opened) => opened.report({ ...input, options: option }));
 
-export const answer = ({ db, role, operator, ...input }: InputOf<'answer'>, shell: Context): Promise<Receipt> =>
+export const answer = (
+  { db, role, operator, ...input }: Place & Omit<AnswerInput, 'operator'> & { operator?: string },
+  shell: Context,
+): Promise<Receipt> =>
   withRole({ db, role }, shell, (opened) => opened.answer({ ...input, operator: operator ?? userName() }));
 
-export const withdraw = ({ db, role, ...input }: InputOf<'withdraw'>, shell: Context): Promise<Receipt> =>
+export const withdraw = ({ db, role, ...input }: Place & WithdrawalInput, shell: Context): Promise<Receipt> =>
   withRole({ db, role }, shell, (opened) => opened.withdraw(input));
 
-export const wait = ({ question, source, timeout, ...place }: InputOf<'wait'>, shell: Context): Promise<Outcome> =>
+export const wait = (
+  { question, source, timeout, ...place }: Place & QuestionRef & { timeout: number },
+  shell: Context,
+): Promise<Outcome> =>
   withRole(place, shell, (role) =>
     role.waitForAnswer({ question, source }, { timeoutMs: milliseconds(timeout), signal: shell.signal }),
   );
 
-export const handover = ({ to, ...place }: InputOf<'handover'>, shell: Context): Promise<Token> =>
+export const handover = ({ to, ...place }: Place & { to: string }, shell: Context): Promise<Token> =>
   withRole(place, shell, (role) => role.handOver(to));
 
-export const status = (place: InputOf<'status'>, shell: Context): Promise<Status> =>
+export const status = (place: Place, shell: Context): Promise<Status> =>
   withRole(place, shell, (role) => role.status());
 
-export const context = ({ task, limit, ...place }: InputOf<'context'>, shell: Context): Promise<TaskContext> =>
+export const context = ({ task, limit, ...place }: Place & ContextInput, shell: Context): Promise<TaskContext> =>
   withRole(place, shell, (role) => role.context({ task, limit }));
 
-export const watch = ({ db, role, ...input }: InputOf<'watch'>, shell: Context): Promise<undefined> =>
+export const watch = (
+  { db, role, ...input }: Place & { after?: number; reader?: string; once: boolean },
+  shell: Context,
+): Promise<undefined> =>
   withRole({ db, role }, shell, async (opened) => {
     const onError = ({ message }: Error): void => shell.emit({ event: 'error', message });
     for await (const publication of opened.watch({ ...input, signal: shell.signal, onError }))
@@ -52,7 +67,7 @@ export const watch = ({ db, role, ...input }: InputOf<'watch'>, shell: Context):
     return undefined;
   });
 
-export const audit = ({ after, limit, ...place }: InputOf<'audit'>, shell: Context): Promise<Audit> =>
+export const audit = ({ after, limit, ...place }: Place & PageInput, shell: Context): Promise<Audit> =>
   withRole(place, shell, async (role) => ({
     entries: await role.audit({ after, limit }),
     tamperedAt: (await role.findTampering()) ?? null,

@@ -4,6 +4,11 @@ import { LeaseError, openCoordinator, type Coordinator, type Role } from '@onceo
 import { homeFolder } from '../home.js';
 import type { Context } from '../operation.js';
 
+export interface Place {
+  db?: string;
+  role: string;
+}
+
 function locate(db: string | undefined, { caller }: Context): string {
   if (db !== undefined && caller !== 'person')
     throw new OnceoverError('forbidden', `A ${caller} may not choose the database. Leave out "db".`);
@@ -11,7 +16,7 @@ function locate(db: string | undefined, { caller }: Context): string {
 }
 
 export async function withRole<Result>(
-  { db, role }: { db?: string; role: string },
+  { db, role }: Place,
   context: Context,
   work: (role: Role) => Promise<Result>,
 ): Promise<Result> {

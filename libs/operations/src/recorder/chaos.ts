@@ -2,16 +2,14 @@ import { METHODS } from 'node:http';
 import { OnceoverError } from '@onceover/contract';
 import { isSpent, type ChaosRule } from '@onceover/faults';
 import type { Context } from '../operation.js';
-import type { Input, Output } from './declarations.js';
+import type { RuleInput } from './chaos-declarations.js';
+import type { Rule } from './schemas.js';
 import { badInput, durationOf, methodOf } from './inputs.js';
 import { changeStore, withStore } from './store.js';
 
-export const shown = (rule: ChaosRule): Output<'chaos.add'> => ({ ...rule, active: !isSpent(rule) });
+export const shown = (rule: ChaosRule): Rule => ({ ...rule, active: !isSpent(rule) });
 
-export async function add(
-  { expires, ...given }: Input<'chaos.add'>,
-  { caller }: Context,
-): Promise<Output<'chaos.add'>> {
+export async function add({ expires, ...given }: RuleInput, { caller }: Context): Promise<Rule> {
   const method = methodOf(given.method);
   if (method && !METHODS.includes(method)) throw badInput('method', `"${method}" is not an HTTP method such as POST.`);
   if (given.latencyMs === 0 && (given.fault === 'latency' || given.fault === 'slow_body'))
@@ -25,10 +23,9 @@ export async function add(
   return changeStore((store) => shown(store.rules.add({ ...given, method, expiresAt })));
 }
 
-export const list = (): Promise<Output<'chaos.list'>> =>
-  withStore((store) => ({ rules: store.rules.list().map(shown) }));
+export const list = (): Promise<{ rules: Rule[] }> => withStore((store) => ({ rules: store.rules.list().map(shown) }));
 
-export const remove = ({ id }: { id?: string }): Promise<Output<'chaos.remove'>> =>
+export const remove = ({ id }: { id?: string }): Promise<{ removed: number }> =>
   changeStore((store) => {
     const removed = store.rules.remove(id);
     if (id && removed === 0)

@@ -4,17 +4,12 @@ import { acceptBaseline, replay, startRecorder, TRACE_HEADER, TraceStore } from 
 import type { Recorder, Trace } from '@onceover/recorder/recording';
 import { Scratch } from '@onceover/runner';
 import type { Context } from '../operation.js';
-import type { Output } from './declarations.js';
+import type { Demonstration } from './replay-declarations.js';
 import { startDemoShop, type DemoShop } from './demo-shop.js';
 
 const line = ({ method, path, status }: Trace): string => `${method} ${path} -> ${status}`;
 
-async function play(
-  shop: DemoShop,
-  recorder: Recorder,
-  store: TraceStore,
-  { emit }: Context,
-): Promise<Output<'demo.recorder'>> {
+async function play(shop: DemoShop, recorder: Recorder, store: TraceStore, { emit }: Context): Promise<Demonstration> {
   const token = randomUUID();
   const tell = (title: string, ...lines: string[]): void =>
     emit({ event: 'notice', text: [title, ...lines].join('\n   ') });
@@ -71,7 +66,7 @@ async function play(
 }
 
 /** It has a store of its own, so the user's traces and rules are not touched. */
-export async function handle(_: object, context: Context): Promise<Output<'demo.recorder'>> {
+export async function handle(_: object, context: Context): Promise<Demonstration> {
   const shop = await startDemoShop();
   const scratch = new Scratch();
   let store: TraceStore | undefined;

@@ -3,10 +3,15 @@ import { FINDING_KINDS, samplesOf, specAuditor, toOpenApi, usualLatency } from '
 import { acceptBaseline, groupDrift, isMasked, sampleOf } from '@onceover/recorder/recording';
 import type { DriftGroup, TraceFilter, TraceStore } from '@onceover/recorder/recording';
 import type { Context } from '../operation.js';
-import type { Input, Output } from './declarations.js';
+import type { CheckInput, CheckResult, Summary } from './drift-declarations.js';
 import { readOpenApi } from './files.js';
 import { badInput, filterOf, originOf } from './inputs.js';
 import { changeStore, lostRecords, withStore } from './store.js';
+
+interface Routes {
+  upstream?: string;
+  route?: string;
+}
 
 const nothingRecorded = (): OnceoverError =>
   new OnceoverError('no_traffic', 'No such traffic has been recorded. Send some through "onceover proxy start" first.');
@@ -26,7 +31,7 @@ function oneUpstream(store: TraceStore, typed?: string): string {
 const storedDrift = (store: TraceStore, filter: TraceFilter): DriftGroup[] =>
   groupDrift(store, store.traces.each({ ...filter, drifted: true }), ({ findings }) => findings);
 
-export const summary = ({ upstream: typed, route: wanted = '' }: Input<'drift'>): Promise<Output<'drift'>> =>
+export const summary = ({ upstream: typed, route: wanted = '' }: Routes): Promise<Summary> =>
   withStore((store) => ({
     routes: upstreamsOf(store, typed).flatMap((upstream) =>
       store.contracts
@@ -47,10 +52,16 @@ export const summary = ({ upstream: typed, route: wanted = '' }: Input<'drift'>)
     ),
   }));
 
-export const accept = (input: Input<'drift.accept'>): Promise<Output<'drift.accept'>> =>
+export const accept = (input: Routes & { relearn: boolean }): Promise<{ routes: number; traces: number }> =>
   changeStore((store) => acceptBaseline(store, { ...input, upstream: originOf(input.upstream) }));
 
-export const declareRoute = ({ template, upstream }: Input<'drift.route'>): Promise<Output<'drift.route'>> =>
+export const declareRoute = ({
+  template,
+  upstream,
+}: {
+  template: string;
+  upstream?: string;
+}): Promise<{ routes: string[] }> =>
   changeStore((store) =>
     store.write(() => {
       const contract = store.contracts.edit(oneUpstream(store, upstream));
@@ -60,7 +71,7 @@ export const declareRoute = ({ template, upstream }: Input<'drift.route'>): Prom
     }),
   );
 
-export const openapi = ({ upstream, route }: Input<'drift.openapi'>): Promise<object> =>
+export const openapi = ({ upstream, route }: Routes): Promise<object> =>
   withStore((store) => {
     const origin = oneUpstream(store, upstream);
     return toOpenApi(origin, store.contracts.read(origin).routes(route));
@@ -97,10 +108,7 @@ async function againstSpec(store: TraceStore, filter: TraceFilter, file: string,
 }
 
 /** A check of no traffic, or of a recording with holes in it, proves nothing and does not pass. */
-export const check = (
-  { openapi: file, ignore, ...filters }: Input<'drift.check'>,
-  context: Context,
-): Promise<Output<'drift.check'>> =>
+export const check = ({ openapi: file, ignore, ...filters }: CheckInput, context: Context): Promise<CheckResult> =>
   withStore(async (store, running) => {
     const unknown = ignore.find((kind) => !(FINDING_KINDS as readonly string[]).includes(kind));
     if (unknown) throw badInput('ignore', `"${unknown}" is not one of ${FINDING_KINDS.join(', ')}.`);

@@ -1,8 +1,9 @@
 import { OnceoverError } from '@onceover/contract';
 import { isSpent } from '@onceover/faults';
-import { commandProxies, startRecorder } from '@onceover/recorder/recording';
+import { commandProxies, startRecorder, type Settings } from '@onceover/recorder/recording';
 import type { Context } from '../operation.js';
-import type { Input, Output } from './declarations.js';
+import type { Status, Stopped } from './proxy-declarations.js';
+import type { Proxy } from './schemas.js';
 import { badInput } from './inputs.js';
 import { changeStore, explain, lostRecords, storePath, withOpenStore, withStore } from './store.js';
 
@@ -10,9 +11,9 @@ const WARNING_GAP_MS = 5000;
 
 /** A person's proxy stays in the foreground. Another caller is answered at once, and its proxy lives on in this process. */
 export async function start(
-  input: Input<'proxy.start'>,
+  input: { target: string; port?: number; allowHosts?: string[] },
   { caller, signal, emit }: Context,
-): Promise<Output<'proxy.start'>> {
+): Promise<Proxy> {
   let warnedAt = 0;
   const recorder = await startRecorder({
     ...input,
@@ -33,7 +34,7 @@ export async function start(
   return recorder.stopped;
 }
 
-export const stop = ({ port }: Input<'proxy.stop'>): Promise<Output<'proxy.stop'>> =>
+export const stop = ({ port }: { port?: number }): Promise<Stopped> =>
   withOpenStore(async (store) => {
     const { proxies, silent } = await commandProxies(store, 'stop', port);
     if (port !== undefined && proxies.length + silent.length === 0)
@@ -41,7 +42,7 @@ export const stop = ({ port }: Input<'proxy.stop'>): Promise<Output<'proxy.stop'
     return { stopped: proxies, silent };
   });
 
-export const status = (): Promise<Output<'proxy.status'>> =>
+export const status = (): Promise<Status> =>
   withStore((store, running) => ({
     ...running,
     store: store.path,
@@ -52,9 +53,9 @@ export const status = (): Promise<Output<'proxy.status'>> =>
     activeRules: store.rules.list().filter((rule) => !isSpent(rule)).length,
   }));
 
-export const clear = (): Promise<Output<'proxy.clear'>> => changeStore((store) => store.clear());
+export const clear = (): Promise<{ traces: number; contracts: number }> => changeStore((store) => store.clear());
 
-export const settings = ({ name, value }: Input<'proxy.settings'>): Promise<Output<'proxy.settings'>> =>
+export const settings = ({ name, value }: { name?: string; value?: string }): Promise<Settings> =>
   changeStore((store) => {
     if (name !== undefined && value === undefined) throw badInput('value', `give ${name} its new value.`);
     if (name !== undefined) store.set(name, value!);

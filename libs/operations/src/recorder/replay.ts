@@ -5,13 +5,14 @@ import {
   rebuild,
   replay,
   type Overrides,
+  type ReplayReport,
   type Trace,
   type TraceStore,
 } from '@onceover/recorder/recording';
 import type { Context } from '../operation.js';
 import { ApprovalWaived, requireApproval } from '../plans/approval.js';
 import type { Plan } from '../plans/plan.js';
-import type { Input, Output } from './declarations.js';
+import type { ReplayInput } from './replay-declarations.js';
 import { badInput, durationOf } from './inputs.js';
 import { changeStore } from './store.js';
 
@@ -30,14 +31,14 @@ function secretOf(pair: string): [field: string, value: string] {
   return [field, value];
 }
 
-const overridesOf = ({ header, body, secrets }: Input<'replay'>): Overrides => ({
+const overridesOf = ({ header, body, secrets }: ReplayInput): Overrides => ({
   headers: header.map(headerOf),
   body,
   secrets: Object.fromEntries(secrets.map(secretOf)),
 });
 
 /** The digest covers the trace and every override, so nothing but this request can be sent under it. */
-function planOf({ id, method, upstream, path }: Trace, { header, body, secrets }: Input<'replay'>): Plan {
+function planOf({ id, method, upstream, path }: Trace, { header, body, secrets }: ReplayInput): Plan {
   const changes = [
     ...header.map((line) => `header ${JSON.stringify(line)}`),
     ...(body === undefined ? [] : [`body ${JSON.stringify(body)}`]),
@@ -56,10 +57,10 @@ function planOf({ id, method, upstream, path }: Trace, { header, body, secrets }
 }
 
 /** Reading the environment is always asked about: a variable could otherwise be sent where the caller can read it. */
-const isAllowedLocally = (store: TraceStore, { upstream }: Trace, { secrets }: Input<'replay'>): boolean =>
+const isAllowedLocally = (store: TraceStore, { upstream }: Trace, { secrets }: ReplayInput): boolean =>
   store.settings().allow_local_replay && isLoopback(new URL(upstream).hostname) && secrets.length === 0;
 
-export const handle = (input: Input<'replay'>, context: Context): Promise<Output<'replay'>> =>
+export const handle = (input: ReplayInput, context: Context): Promise<ReplayReport> =>
   changeStore(async (store) => {
     const trace = store.traces.get(input.id);
     const options = { ...overridesOf(input), timeoutMs: durationOf('timeout', input.timeout), signal: context.signal };

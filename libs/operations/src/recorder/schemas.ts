@@ -1,20 +1,7 @@
 import * as v from 'valibot';
 import { flag, text } from '../fields.js';
 
-export const whole = (description: string, least: number, most: number): v.GenericSchema<number> => {
-  const problem = `expected a whole number from ${least} to ${most}.`;
-  return v.pipe(
-    v.number(problem),
-    v.integer(problem),
-    v.minValue(least, problem),
-    v.maxValue(most, problem),
-    v.description(description),
-  );
-};
-
-export const words = (description: string): v.GenericSchema<string[]> =>
-  v.pipe(v.array(v.string()), v.description(description));
-
+export const traceId = text("a trace's id");
 export const upstream = v.optional(text('only this upstream, such as http://localhost:3000'));
 export const since = v.optional(text('only from this time on: an ISO date, or an age such as 10m'));
 
@@ -76,6 +63,7 @@ export const Proxy = v.object({
   ...numbers('port', 'pid', 'requests', 'open', 'lost'),
   error: v.optional(v.string()),
 });
+export type Proxy = v.InferOutput<typeof Proxy>;
 
 export const Silent = v.array(v.object({ url: v.string(), pid: v.number() }));
 
@@ -86,6 +74,7 @@ export const Rule = v.object({
   ...v.entriesFromList(['port', 'retryAfter', 'first'], v.optional(v.number())),
   active: v.boolean(),
 });
+export type Rule = v.InferOutput<typeof Rule>;
 
 export const Replay = v.object({
   ...strings('id', 'replayedFrom', 'method', 'url', 'transition'),

@@ -1,7 +1,15 @@
 import { OnceoverError } from '@onceover/contract';
-import { fromHar, toCurl, toHar, toHarEntry, Transcriber } from '@onceover/recorder/recording';
+import {
+  fromHar,
+  toCurl,
+  toHar,
+  toHarEntry,
+  Transcriber,
+  type Trace,
+  type TracePage,
+} from '@onceover/recorder/recording';
 import type { Context } from '../operation.js';
-import type { Input, Output } from './declarations.js';
+import type { Filters } from './schemas.js';
 import { readHar } from './files.js';
 import { filterOf } from './inputs.js';
 import { changeStore, withStore } from './store.js';
@@ -9,7 +17,7 @@ import { changeStore, withStore } from './store.js';
 const LARGEST_EXPORT_MIB = 128;
 const LONGEST_LISTED_PATH = 200;
 
-export const list = ({ limit, before, ...filters }: Input<'traces.list'>): Promise<Output<'traces.list'>> =>
+export const list = ({ limit, before, ...filters }: Filters & { limit: number; before?: string }): Promise<TracePage> =>
   withStore((store) => {
     const page = store.traces.list({ ...filterOf(filters), before }, limit);
     for (const row of page.traces)
@@ -17,13 +25,12 @@ export const list = ({ limit, before, ...filters }: Input<'traces.list'>): Promi
     return page;
   });
 
-export const show = ({ id }: Input<'traces.show'>): Promise<Output<'traces.show'>> =>
-  withStore((store) => store.traces.get(id));
+export const show = ({ id }: { id: string }): Promise<Trace> => withStore((store) => store.traces.get(id));
 
-export const curl = ({ id }: Input<'traces.curl'>): Promise<Output<'traces.curl'>> =>
+export const curl = ({ id }: { id: string }): Promise<{ command: string }> =>
   withStore((store) => ({ command: toCurl(store.traces.get(id)) }));
 
-export const exportHar = (filters: Input<'traces.export'>): Promise<object> =>
+export const exportHar = (filters: Filters): Promise<object> =>
   withStore((store) => {
     const entries: object[] = [];
     let size = 0;
@@ -39,7 +46,10 @@ export const exportHar = (filters: Input<'traces.export'>): Promise<object> =>
     return toHar(entries);
   });
 
-export const importHar = ({ file }: Input<'traces.import'>, { cwd }: Context): Promise<Output<'traces.import'>> =>
+export const importHar = (
+  { file }: { file: string },
+  { cwd }: Context,
+): Promise<{ imported: number; drifted: number }> =>
   changeStore(async (store) => {
     const traces = new Transcriber(store).keep(fromHar(await readHar(file, cwd)));
     return { imported: traces.length, drifted: traces.filter(({ drifted }) => drifted).length };

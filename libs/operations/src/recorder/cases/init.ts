@@ -2,7 +2,7 @@ import { isMasked } from '@onceover/recorder/recording';
 import { withHistory } from '../../home.js';
 import type { Context } from '../../operation.js';
 import { runFile } from '../../runs/run-file.js';
-import type { Input, Output } from '../declarations.js';
+import type { Initialised, InitInput } from './declarations.js';
 import { recordCase } from './record.js';
 
 const QUESTIONS = {
@@ -11,7 +11,7 @@ const QUESTIONS = {
   run: "The app's database is outside {data}, so a run writes to the real one. Run now? [y/N]",
 };
 
-export async function handle({ run, ...given }: Input<'init'>, context: Context): Promise<Output<'init'>> {
+export async function handle({ run, ...given }: InitInput, context: Context): Promise<Initialised> {
   const ask = async (question: string): Promise<string | undefined> => (await context.ask?.(question)) || undefined;
   const start = given.start ?? (given.url ? undefined : await ask(QUESTIONS.start));
   const setup = given.setup ?? (start && !given.start ? await ask(QUESTIONS.setup) : undefined);

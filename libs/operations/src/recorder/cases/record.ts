@@ -1,7 +1,7 @@
 import { relative, resolve } from 'node:path';
 import { isLoopback } from '@onceover/recorder';
 import type { Context } from '../../operation.js';
-import type { Input, Output } from '../declarations.js';
+import type { Recorded, RecordInput } from './declarations.js';
 import { badInput, filterOf } from '../inputs.js';
 import { CaseFile } from './case-file.js';
 import { httpJourney } from './http-journey.js';
@@ -11,12 +11,7 @@ const NO_STATE = 'Name the database that the app writes under state:, and remove
 const REMOTE =
   'This traffic went to another machine, and a run repeats its writes. Point app: at a test copy, and remove this line.';
 
-async function fromTraffic(
-  file: CaseFile,
-  input: Input<'record'>,
-  variables: Variables,
-  cwd: string,
-): Promise<Journey> {
+async function fromTraffic(file: CaseFile, input: RecordInput, variables: Variables, cwd: string): Promise<Journey> {
   const { harTraces, recordedTraces } = await import('./from-traffic.js');
   const filter = filterOf({ upstream: input.upstream, since: input.since, until: input.until });
   const traces = await (input.har ? harTraces(input.har, cwd, filter) : recordedTraces(filter));
@@ -32,9 +27,9 @@ async function fromTraffic(
 
 /** Gives the secrets that were typed too, for a run that follows at once. They are never written down. */
 export async function recordCase(
-  input: Input<'record'>,
+  input: RecordInput,
   context: Context,
-): Promise<{ made: Output<'record'>; typed: Record<string, string> }> {
+): Promise<{ made: Recorded; typed: Record<string, string> }> {
   const { start, setup, url, sqlite, traces, har } = input;
   if (traces && har) throw badInput('har', 'give --traces or --har, not both.');
   if (start && url) throw badInput('url', 'give --start or --url, not both.');
@@ -73,5 +68,5 @@ export async function recordCase(
   return { made, typed: variables.values };
 }
 
-export const handle = async (input: Input<'record'>, context: Context): Promise<Output<'record'>> =>
+export const handle = async (input: RecordInput, context: Context): Promise<Recorded> =>
   (await recordCase(input, context)).made;

@@ -1,6 +1,6 @@
 import { messageOf } from '@onceover/contract';
 import { BrowserPool, findBrowser } from '@onceover/runner';
-import { withHistory } from './home.js';
+import { withHistory } from '../home.js';
 
 interface Check {
   name: string;
