@@ -6,6 +6,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { TraceStore } from '@onceover/recorder/recording';
@@ -20,7 +21,8 @@ const children: ChildProcess[] = [];
 async function urlOf(...args: string[]): Promise<string> {
   const child = spawn(process.execPath, [CLI, ...args, '--json'], { env: { ONCEOVER_HOME: home } });
   children.push(child);
-  return JSON.parse(String(await once(child.stdout, 'data'))).url;
+  for await (const line of createInterface({ input: child.stdout })) return JSON.parse(line).url;
+  throw new Error(`onceover ${args.join(' ')} ended before it gave its address.`);
 }
 
 /** Linux counts a process's time in hundredths of a second. */
@@ -113,7 +115,7 @@ try {
   console.log(`Load average: ${loadavg()[0]!.toFixed(1)}`);
 } finally {
   await browser.close();
-  await Promise.all(children.map((child) => once((child.kill(), child), 'exit')));
+  await Promise.all(children.map((child) => child.kill() && once(child, 'exit')));
   app.close().closeAllConnections();
   rmSync(home, { recursive: true, force: true });
 }
