@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import type { Contention, Invariant } from './case/contention.js';
 import type { Expectations } from './case/expect.js';
-import { FAULT_NAMES } from './fault-names.js';
+import { FAULT_NAMES } from './faults.js';
 import { DeltaSchema, RowSchema } from './state.js';
 
 /** The version of the stored evidence format. */

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { ScreenshotSchema, StoreLabelSchema, TimelineEventSchema } from './evidence.js';
-import { FAULT_NAMES } from './fault-names.js';
+import { FAULT_NAMES } from './faults.js';
 import { RowSchema } from './state.js';
 
 const VerdictSchema = v.picklist(['PASS', 'FAIL', 'INVALID', 'ERROR']);

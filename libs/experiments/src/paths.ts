@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
-import { mapStrings, OnceoverError, parseCase, type CaseSource } from '@onceover/contract';
+import { locatorOf, mapStrings, OnceoverError, parseCase, type CaseSource } from '@onceover/contract';
 
 export function isWithin(folder: string, path: string): boolean {
   const way = relative(folder, path);
@@ -50,6 +50,6 @@ export function anchored({ input, folder }: CaseSource): CaseSource['input'] {
       ...(app.reset && 'run' in app.reset && { reset: app.reset }),
       cwd: whole(app.cwd),
     },
-    state: mapStrings(state, (text, key) => (key === 'sqlite' || key === 'file' ? whole(text) : text)),
+    state: mapStrings(state, (text, key) => (locatorOf(key) === 'path' ? whole(text) : text)),
   };
 }

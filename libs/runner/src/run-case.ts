@@ -12,7 +12,7 @@ import { redactorFor } from './session/sanitizer.js';
 import { problemOf } from './session/session.js';
 import { playContention } from './play/contention.js';
 import type { Focus } from './play/plan.js';
-import { storesOf } from './stores/backends.js';
+import { storesOf } from './stores/locators.js';
 
 export interface RunOptions extends Focus {
   /** In place of the case's own `faults:`. */

@@ -8,7 +8,7 @@ import type { BrowserPool, Lane } from './browser/pool.js';
 import { Scratch } from './host/scratch.js';
 import { Session } from './session/session.js';
 import { Wire } from './session/wire.js';
-import { storesOf } from './stores/backends.js';
+import { storesOf } from './stores/locators.js';
 
 export const needsBrowser = (testCase: Case): boolean =>
   allSteps(testCase).some(({ kind }) => kind !== 'request' && kind !== 'pause');

@@ -1,4 +1,5 @@
 import {
+  changesText,
   headerOf,
   isSinkTable,
   type Evidence,
@@ -73,7 +74,7 @@ function whyInvalid(rules: Rules, profile: Profile, scenario: Played, siblings: 
 
 function assess(rules: Rules, profile: Profile, scenario: Played): Assessment {
   const { fault, recovery, write, pass, fired } = scenario;
-  if (fault === 'key_reuse' || fault === 'edit_before_retry') return checkEdit(profile, scenario, pass);
+  if (changesText(fault)) return checkEdit(profile, scenario, pass);
   const state = assessState(profile, write, pass, fired);
   const first = pass.exchanges[fired.exchange]!;
   const unsaved = state.observations.find(({ kind }) => kind !== 'repeated');

@@ -1,25 +1,13 @@
 import * as v from 'valibot';
-import { FAULT_CHOICES } from '../fault-names.js';
+import { FAULT_CHOICES } from '../faults.js';
 import { AppSchema } from './app.js';
 import { ContentionSchema } from './contention.js';
 import { ExpectSchema } from './expect.js';
-import { choice, duration, filledText, formatVersion, keyed, list, location, mapping, oneOrMore } from './fields.js';
+import { choice, duration, filledText, formatVersion, list, mapping, oneOrMore } from './fields.js';
 import { JourneyStepSchema, StepSchema, type Step } from './steps.js';
+import { StoreSchema } from './stores.js';
 
 const MAX_STEPS = 1000;
-const name = v.optional(filledText);
-
-const store = keyed(
-  {
-    sqlite: mapping({ sqlite: filledText, name }),
-    postgres: mapping({ postgres: filledText, name }),
-    mysql: mapping({ mysql: filledText, name }),
-    file: mapping({ file: filledText, name }),
-    http: mapping({ http: location, name }),
-  },
-  'store',
-);
-export type StoreSpec = v.InferOutput<typeof store>;
 
 const steps = <Schema extends typeof StepSchema>(step: Schema) =>
   v.pipe(list(step), v.maxLength(MAX_STEPS, `has more than ${MAX_STEPS} steps. Split the case.`));
@@ -27,12 +15,12 @@ const steps = <Schema extends typeof StepSchema>(step: Schema) =>
 const fields = mapping({
   $schema: v.optional(v.string()),
   version: v.optional(formatVersion('case format')),
-  name,
+  name: v.optional(filledText),
   description: v.optional(filledText),
   /** Marks a template: a run reports this text, and starts nothing. */
   setup_required: v.optional(filledText),
   app: AppSchema,
-  state: v.pipe(oneOrMore(store), v.minLength(1, 'is empty. Name the database, such as "- sqlite: …".')),
+  state: v.pipe(oneOrMore(StoreSchema), v.minLength(1, 'is empty. Name the database, such as "- sqlite: …".')),
   before: v.optional(steps(StepSchema), []),
   journey: v.optional(steps(JourneyStepSchema), []),
   control: v.optional(steps(StepSchema)),

@@ -1,5 +1,6 @@
 import { isAbsolute, relative, resolve } from 'node:path';
 import { mapStrings, type CaseSource } from './source.js';
+import { locatorOf } from './stores.js';
 
 /** A case as a YAML file, to be saved in `folder`. */
 export async function caseAsYaml({ input, folder: from }: CaseSource, folder = from): Promise<string> {
@@ -9,7 +10,7 @@ export async function caseAsYaml({ input, folder: from }: CaseSource, folder = f
   const moved = {
     ...input,
     app: { ...input.app, cwd: move(String(input.app.cwd ?? '.')).replace(/^\.$/, '') || undefined },
-    state: mapStrings(input.state, (text, key) => (key === 'sqlite' || key === 'file' ? move(text) : text)),
+    state: mapStrings(input.state, (text, key) => (locatorOf(key) === 'path' ? move(text) : text)),
   };
   return compactYaml(moved);
 }

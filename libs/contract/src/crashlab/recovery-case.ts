@@ -1,5 +1,5 @@
 import type { CaseInput } from '../case/schema.js';
-import type { FaultName } from '../fault-names.js';
+import type { FaultName } from '../faults.js';
 import { splitJourney, toSteps } from './journey.js';
 import { expand, fromFolder, toApp } from './launch.js';
 import type { TheirCase, TheirState } from './schema.js';

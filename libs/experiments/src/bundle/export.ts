@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
-import { mapStrings, type CaseInput } from '@onceover/contract';
+import { locatorOf, mapStrings, type CaseInput } from '@onceover/contract';
 import { createRedactor } from '@onceover/redact';
 import type { Frozen } from '../freeze.js';
 import { anchored, realPath, replaceFolder } from '../paths.js';
@@ -11,7 +11,7 @@ import { withoutSecrets } from './secrets.js';
 const ABSOLUTE_PATH = /(?<![\w}.~-])(\/[\w.@+-]+\/[\w.@+-]+)(?:\/[\w.@+-]+)*/g;
 const ON_EVERY_MACHINE = /^(\/usr)?\/(bin\/(sh|bash|env)|dev\/\w+)$/;
 /** Under these keys a path is the app's, and no file. */
-const ROUTES = ['ready', 'path', 'reset', 'http', 'goto', 'wait_for_url'];
+const ROUTES = ['ready', 'path', 'reset', 'goto', 'wait_for_url'];
 
 function isOnPath(program: string): boolean {
   const candidates = (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, basename(program)));
@@ -31,12 +31,12 @@ function withoutPaths(input: CaseInput, bindings: Bindings): CaseInput {
       ? path
       : bindings.take(path, key === 'cwd' ? 'app_folder' : basename(path), `a path outside the project, in ${key}`);
   const rewrite = (text: string, key: string): string => {
-    if (ROUTES.includes(key)) return text;
+    if (ROUTES.includes(key) || locatorOf(key) === 'endpoint') return text;
     if (key === 'description') return withShortPaths(text);
     const isCommand = ['start', 'setup', 'workers', 'run'].includes(key);
     if (/^\/.+\/./.test(text) && existsSync(text))
       return isCommand && isOnPath(text) ? basename(text) : bind(text, key);
-    if (text.startsWith('/') && ['cwd', 'sqlite', 'file'].includes(key)) return bind(text, key);
+    if (text.startsWith('/') && (key === 'cwd' || locatorOf(key) === 'path')) return bind(text, key);
     return text.replace(ABSOLUTE_PATH, (path, top: string) => (existsSync(top) ? bind(path, key) : path));
   };
   return mapStrings(input, rewrite);

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { digest, mapStrings, parseCase, type CaseSource } from '@onceover/contract';
+import { digest, locateStore, mapStrings, parseCase, type CaseSource } from '@onceover/contract';
 import * as v from 'valibot';
 
 /** What would be started and written to. Variables are named, and their values left out. */
@@ -28,8 +28,8 @@ export function planFor(title: string, { input, folder }: CaseSource): Plan {
   const { app, state, allow_hosts: hosts } = parseCase(input, { folder });
   const reads = new Set<string>();
   const origins = new Set<string>();
-  mapStrings(input, (text) => text.replace(/\{env\.([\w-]+)\}/g, (typed, name: string) => (reads.add(name), typed)));
   mapStrings(input, (text, key) => {
+    for (const [, name] of text.matchAll(/\{env\.([\w-]+)\}/g)) reads.add(name!);
     const origin =
       ['path', 'goto', 'reset', 'ready'].includes(key) && /^(https?:\/\/[^/]+|\{env\.[\w-]+\})/i.exec(text);
     if (origin) origins.add(withoutLogin(origin[0]));
@@ -49,10 +49,7 @@ export function planFor(title: string, { input, folder }: CaseSource): Plan {
     variables: Object.keys(app.env),
     reads: [...reads],
     targets: [own, ...origins, ...hosts],
-    stores: state.map((store) => {
-      const [kind, where] = Object.entries(store).find(([key]) => key !== 'name')!;
-      return typeof where === 'string' ? `${kind} ${withoutLogin(where)}` : kind;
-    }),
+    stores: state.map(locateStore).map(({ kind, location }) => `${kind} ${withoutLogin(location)}`),
   };
   return { digest: digest({ ...shown, from: folder }), ...shown };
 }

@@ -1,6 +1,6 @@
 import { cp, readdir, readFile, readlink } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Case } from '@onceover/contract';
+import { locateStore, type Case } from '@onceover/contract';
 import { reservePort } from '../host/ports.js';
 import type { Scratch } from '../host/scratch.js';
 import { usesSinks } from '../sinks/sinks.js';
@@ -41,7 +41,7 @@ export function seederFor(testCase: Case, scratch: Scratch, isIsolated: boolean)
     isIsolated &&
     testCase.app.setup.length > 0 &&
     !usesSinks(testCase) &&
-    testCase.state.every((store) => 'sqlite' in store || 'file' in store);
+    testCase.state.every((store) => locateStore(store).locator === 'path');
   let template: Promise<string | undefined> | undefined;
   return async (site) => {
     const source = mayCopy ? await (template ??= makeTemplate(testCase, scratch)) : undefined;

@@ -1,14 +1,14 @@
 import { OnceoverError, suggest } from '@onceover/contract';
 import type { Delta, Probes, Row, SqlExpectation } from '@onceover/contract';
-import type { Gate, Gates, Observer } from '@onceover/observers';
+import type { Gate, Gates, Observer, OpenObserver } from '@onceover/observers';
 import { AppError } from '../app/site.js';
 import { Sinks } from '../sinks/sinks.js';
-import { openStore, storesOf, type OpenStore, type Surroundings } from './backends.js';
+import { openStore, storesOf, type Surroundings } from './locators.js';
 
 /** All of a case's stores and sinks, read as one. With several stores, a table is called `store:table`. */
 export class Stores {
   readonly sinks = new Sinks();
-  readonly #open = new Map<string, OpenStore>();
+  readonly #open = new Map<string, OpenObserver>();
   #last: { parts: Delta[]; whole: Delta } | undefined;
 
   constructor(readonly surroundings: Surroundings) {}
@@ -113,7 +113,9 @@ export class Stores {
 
   async close(): Promise<void> {
     this.sinks.close();
-    await Promise.all([...this.#open.values()].map(({ observer, dispose }) => observer.close().finally(dispose)));
+    await Promise.all(
+      [...this.#open.values()].map(({ observer, database }) => observer.close().finally(database?.drop)),
+    );
   }
 }
 
