@@ -19,7 +19,11 @@ const oneFile = (entry, path, { format = 'iife', minify = false, external = [], 
   });
 
 // The server reads one flat folder.
-await build({ root: here('.'), logLevel: 'warn', build: { assetsDir: '', modulePreload: { polyfill: false } } });
+await build({
+  root: here('.'),
+  logLevel: 'warn',
+  build: { assetsDir: '', license: { fileName: 'licences.md' }, modulePreload: { polyfill: false } },
+});
 await oneFile('report.tsx', 'report/report.js', { minify: true });
 // Hermes lends its own React, and scans a plugin line by line, so these two stay readable.
 await oneFile('hermes-tab.tsx', 'hermes/dashboard/index.js', {

@@ -8,6 +8,8 @@ export default defineConfig({
   tsconfig: '../../tsconfig.base.json',
   removeNodeProtocol: false,
   clean: true,
+  // An undeclared dependency must stay an import, where the packages' tests see it.
+  skipNodeModulesBundle: true,
   // tsup's declaration step sets `baseUrl`, which TypeScript 6 deprecates.
   dts: { compilerOptions: { ignoreDeprecations: '6.0' } },
 });

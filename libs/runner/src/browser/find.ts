@@ -16,8 +16,9 @@ const BROWSERS = [
   '/Applications/Chromium.app/Contents/MacOS/Chromium',
 ];
 
+/** It names our driver's version: outside a clone, npx would take the newest, which fetches another Chromium. */
 export const INSTALL_BROWSER =
-  'Install one with "npx playwright-core install chromium-headless-shell" or "apt install chromium-headless-shell", or set CHROME_PATH.';
+  'Install one with "npx playwright-core@1.66.1 install chromium-headless-shell" or, on Debian, "apt install chromium-headless-shell", or set CHROME_PATH.';
 
 /** Read from Playwright's download folder, since asking Playwright costs its whole import. */
 function downloadedShells(): string[] {
