@@ -5,7 +5,8 @@ export default defineConfig({
   entry: ['src/index.ts'],
   format: 'esm',
   target: 'node20',
-  tsconfig: '../../tsconfig.base.json',
+  // It lists no files. Otherwise each library's types would load every other's dist, while that is being rebuilt.
+  tsconfig: '../../tools/build/tsconfig.json',
   removeNodeProtocol: false,
   clean: true,
   // An undeclared dependency must stay an import, where the packages' tests see it.
