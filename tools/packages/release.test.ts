@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
@@ -6,8 +6,9 @@ import { expect, test } from 'vitest';
 import { CLONE, manifestOf } from './project.js';
 
 test('a dry run of nx release versions the command and every library together', () => {
-  const args = ['nx', 'release', 'version', '99.0.0', '--dry-run'];
-  const output = stripVTControlCharacters(execFileSync('npx', args, { cwd: CLONE, encoding: 'utf8' }));
+  const output = stripVTControlCharacters(
+    execSync('npx nx release version 99.0.0 --dry-run 2>&1', { cwd: CLONE, encoding: 'utf8' }),
+  );
   const changes = output.split(/^UPDATE /m);
   const changeTo = (manifest: string): string | undefined => changes.find((change) => change.startsWith(manifest));
 
