@@ -2,6 +2,7 @@ export type { AppSpec } from './case/app.js';
 export * from './case/case-error.js';
 export type { Contention, Invariant } from './case/contention.js';
 export type { Expectations, RowsExpectation, SqlExpectation } from './case/expect.js';
+export { isMapping } from './case/fields.js';
 export * from './case/json-schema.js';
 export { caseSourceOf, loadCase, loadCaseSource, parseCase, readCaseFile } from './case/load.js';
 export type { Capture, RequestSpec } from './case/request.js';

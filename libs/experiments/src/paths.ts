@@ -31,10 +31,13 @@ export function replaceFolder<Value>(value: Value, folder: string, replacement: 
   return mapStrings(value, (text) => text.replace(mention, () => replacement));
 }
 
+/** A path of a case, from the root. One that starts with a placeholder is known only in a run. */
+export const wholePath = (folder: string, path: string): string =>
+  path.startsWith('{') ? path : realPath(resolve(folder, path));
+
 /** The same case with whole paths, and its commands split into words, so that it means the same in any folder. */
 export function anchored({ input, folder }: CaseSource): CaseSource['input'] {
   const { app, state } = parseCase(input, { folder });
-  const whole = (path: string): string => (path.startsWith('{') ? path : realPath(resolve(folder, path)));
   // The file itself may be a link that matters, as an interpreter in a virtual environment is.
   const direct = <Value>(words: Value): Value =>
     mapStrings(words, (word) =>
@@ -48,8 +51,8 @@ export function anchored({ input, folder }: CaseSource): CaseSource['input'] {
       ...(app.setup.length > 0 && { setup: direct(app.setup) }),
       ...(app.workers.length > 0 && { workers: direct(app.workers) }),
       ...(app.reset && 'run' in app.reset && { reset: app.reset }),
-      cwd: whole(app.cwd),
+      cwd: wholePath(folder, app.cwd),
     },
-    state: mapStrings(state, (text, key) => (locatorOf(key) === 'path' ? whole(text) : text)),
+    state: mapStrings(state, (text, key) => (locatorOf(key) === 'path' ? wholePath(folder, text) : text)),
   };
 }

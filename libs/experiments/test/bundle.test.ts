@@ -33,6 +33,22 @@ test('moves with its project, and has a digest for each half', async () => {
   });
 });
 
+test('finds the files that a case uploads, though the case was not at the top of its project', async () => {
+  const [here, there] = [folder(), folder()];
+  const json = { upload: { file: 'name.txt' } };
+  const journey = [
+    { upload: { selector: '#photo', file: 'cat.png' } },
+    { request: { path: '/notes', multipart: { file: { file: 'files/dog.png' }, title: 'Dog' } } },
+    { request: { path: '/notes', json } },
+  ];
+  const { source } = await fromBundle(saved(bundleOf({ ...plain, journey }, here)), there, {});
+  expect(source.input.journey).toEqual([
+    { upload: { selector: '#photo', file: join(there, 'web/cat.png') } },
+    { request: { path: '/notes', multipart: { file: { file: join(there, 'web/files/dog.png') }, title: 'Dog' } } },
+    { request: { path: '/notes', json } },
+  ]);
+});
+
 test('leaves secrets and local paths behind, and takes them again as bindings', async () => {
   const [project, tools] = [folder(), folder()];
   writeFileSync(join(tools, 'my ruby'), '');

@@ -7,6 +7,7 @@ import { anchored, realPath, replaceFolder } from '../paths.js';
 import { Bindings } from './bindings.js';
 import { placeholder, PROJECT, sealBundle, type Bundle } from './format.js';
 import { withoutSecrets } from './secrets.js';
+import { withWholeUploads } from './uploads.js';
 
 const ABSOLUTE_PATH = /(?<![\w}.~-])(\/[\w.@+-]+\/[\w.@+-]+)(?:\/[\w.@+-]+)*/g;
 const ON_EVERY_MACHINE = /^(\/usr)?\/(bin\/(sh|bash|env)|dev\/\w+)$/;
@@ -45,7 +46,8 @@ function withoutPaths(input: CaseInput, bindings: Bindings): CaseInput {
 /** An experiment's case and launch, without its history, its secrets, or any path of this machine. */
 export function toBundle(frozen: Frozen): Bundle {
   const bindings = new Bindings();
-  const input = replaceFolder({ ...anchored(frozen), $schema: undefined }, frozen.project, placeholder(PROJECT));
+  const whole = withWholeUploads(anchored(frozen), frozen.folder);
+  const input = replaceFolder({ ...whole, $schema: undefined }, frozen.project, placeholder(PROJECT));
   const portable = withoutSecrets(withoutPaths(input, bindings), bindings);
   const intent = createRedactor().text(withShortPaths(frozen.intent));
   return sealBundle(intent, portable, bindings.descriptions);
