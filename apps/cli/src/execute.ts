@@ -22,6 +22,11 @@ function printJsonEvent(event: OperationEvent): void {
   if (event.event === 'watching') process.stderr.write('Watching for changes.\n');
 }
 
+function jsonEventPrinter(operation: Operation, input: Record<string, unknown>): Context['emit'] {
+  if (operation.runsUntilStopped) return printJson;
+  return input.watch || input.follow ? printJsonEvent : () => {};
+}
+
 function printError(error: unknown, json: boolean): void {
   const isKnown = error instanceof OnceoverError;
   const message = isKnown ? error.message : `Onceover broke: ${error instanceof Error ? error.stack : String(error)}`;
@@ -30,9 +35,7 @@ function printError(error: unknown, json: boolean): void {
   else console.error(plain(plan ? `${describePlan(plan)}\n${message}` : message));
 }
 
-/** Runs one operation for the person at this terminal, prints its output, and ends the process. */
-export async function execute(name: OperationName, input: Record<string, unknown>, json: boolean): Promise<void> {
-  const operation: Operation = OPERATIONS[name];
+function stopOnSignals(operation: Operation): AbortSignal {
   const stopping = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const)
     process.on(signal, () => {
@@ -44,6 +47,13 @@ export async function execute(name: OperationName, input: Record<string, unknown
       process.exitCode = code;
       setTimeout(() => process.exit(), WIND_DOWN_MS);
     });
+  return stopping.signal;
+}
+
+/** Runs one operation for the person at this terminal, prints its output, and ends the process. */
+export async function execute(name: OperationName, input: Record<string, unknown>, json: boolean): Promise<void> {
+  const operation: Operation = OPERATIONS[name];
+  const signal = stopOnSignals(operation);
   const outlivesReader = operation.runsUntilStopped && !operation.needsReader;
   process.stdout.on('error', () => outlivesReader || process.exit(128 + constants.signals.SIGPIPE));
   process.on('uncaughtException', (error) => {
@@ -51,14 +61,13 @@ export async function execute(name: OperationName, input: Record<string, unknown
     process.exit(BROKEN);
   });
 
-  const jsonEvents = operation.runsUntilStopped ? printJson : input.watch || input.follow ? printJsonEvent : () => {};
-  const emit = json ? jsonEvents : await eventPrinter();
+  const emit = json ? jsonEventPrinter(operation, input) : await eventPrinter();
   const context: Context = {
     caller: 'person',
     cwd: process.cwd(),
     examples,
     page: fileURLToPath(new URL('../../dashboard/dist', import.meta.url)),
-    signal: stopping.signal,
+    signal,
     emit,
     confirm: confirmAtTerminal,
     ask: askAtTerminal,

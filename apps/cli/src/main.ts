@@ -20,22 +20,19 @@ const kebab = (name: string): string => name.replace(/[A-Z]/g, (letter) => `-${l
 function addOption(command: Command, { name, type, description, usual, unsplit }: Parameter): void {
   if (type === 'boolean') return void command.option(`--${kebab(name)}`, description);
   const help = usual === undefined || String(usual) === '' ? description : `${description} (default: ${String(usual)})`;
-  const parse = (typed: string, earlier: unknown): unknown => {
-    if (type === 'array')
-      return [
-        ...((earlier as string[] | undefined) ?? []),
-        ...(unsplit ? [typed] : typed.split(',').map((item) => item.trim())),
-      ];
-    return type === 'number' ? Number(typed) : typed;
+  const parse = (typed: string, earlier: unknown = []): unknown => {
+    if (type !== 'array') return type === 'number' ? Number(typed) : typed;
+    const items = unsplit ? [typed] : typed.split(',').map((item) => item.trim());
+    return [...(earlier as string[]), ...items];
   };
   command.option(`--${kebab(name)} <${type === 'array' && !unsplit ? 'a,b' : 'value'}>`, help, parse);
 }
 
+const subcommand = (parent: Command, word: string): Command =>
+  parent.commands.find((known) => known.name() === word) ?? parent.command(word);
+
 function addCommand(program: Command, name: OperationName, operation: Operation): void {
-  const command = name
-    .split('.')
-    .reduce((parent, word) => parent.commands.find((known) => known.name() === word) ?? parent.command(word), program)
-    .description(operation.summary);
+  const command = name.split('.').reduce(subcommand, program).description(operation.summary);
   const { positionals = [] } = operation;
   for (const parameter of describeParameters(operation)) {
     const spelled = parameter.name + (parameter.type === 'array' ? '...' : '');

@@ -38,6 +38,9 @@ export function cellText(cell: Cell): string {
   return 'int' in cell ? cell.int : `<${cell.bytes} bytes ${cell.blob.slice(0, 12)}>`;
 }
 
+/** The same with text in quotes, so that "5" and 5 differ. */
+export const quotedCell = (cell: Cell): string => (typeof cell === 'string' ? JSON.stringify(cell) : cellText(cell));
+
 /** What reaches the sinks is read as rows added to these tables. */
 export const WEBHOOKS_TABLE = 'sink:webhooks';
 export const MAIL_TABLE = 'sink:mail';

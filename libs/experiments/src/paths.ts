@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
-import { locatorOf, mapStrings, OnceoverError, parseCase, type CaseSource } from '@onceover/contract';
+import { literally, locatorOf, mapStrings, OnceoverError, parseCase, type CaseSource } from '@onceover/contract';
 
 export function isWithin(folder: string, path: string): boolean {
   const way = relative(folder, path);
@@ -22,8 +22,6 @@ export function projectFolder(path: string): string {
   if (isFolder(path)) return realPath(resolve(path));
   throw new OnceoverError('no_folder', `${path} is not a folder. Name the one that holds the app's source.`);
 }
-
-export const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
 /** Rewrites each mention of a folder, alone or at the start of a path. */
 export function replaceFolder<Value>(value: Value, folder: string, replacement: string): Value {

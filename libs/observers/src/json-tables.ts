@@ -1,4 +1,4 @@
-import { jsonLeaves, type Row } from '@onceover/contract';
+import { isMapping, jsonLeaves, type Row } from '@onceover/contract';
 import type { TableVersions } from './row-diff.js';
 import { toRow } from './to-row.js';
 
@@ -7,10 +7,7 @@ export type JsonTables = Map<string, { kind: 'list' | 'scalars'; rows: Row[]; ke
 
 const KEY_COLUMNS = ['id', '_id', 'uuid'];
 
-const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
-const rowOf = (item: unknown): Row => toRow(jsonLeaves(item, { path: isRecord(item) ? '' : 'value' }));
+const rowOf = (item: unknown): Row => toRow(jsonLeaves(item, { path: isMapping(item) ? '' : 'value' }));
 
 /** Each list becomes a table named by its dotted path. `name` is for a top-level list, or for the scalars. */
 export function jsonTables(document: unknown, name: string): JsonTables {
@@ -21,7 +18,7 @@ export function jsonTables(document: unknown, name: string): JsonTables {
       // "a.b" and "a": { "b" } share a path. Merging them hides no change.
       const rows = tables.get(path || name)?.rows ?? [];
       tables.set(path || name, { kind: 'list', rows: rows.concat(value.map(rowOf)) });
-    } else if (isRecord(value)) {
+    } else if (isMapping(value)) {
       for (const [field, child] of Object.entries(value)) visit(child, path ? `${path}.${field}` : field);
     } else {
       scalars.push(...jsonLeaves(value, { path: path || 'value' }));

@@ -1,4 +1,4 @@
-export { cellText, OnceoverError } from '@onceover/contract';
+export { OnceoverError, plural, quotedCell } from '@onceover/contract';
 export type { ControlResult, Finding, Row, RunResult, ScenarioResult, Verdict } from '@onceover/contract';
 export type { Failure, Reply } from './dashboard/page-calls.js';
 export type { PageInput, PageOperation, PageOutput } from './dashboard/page-operations.js';

@@ -1,4 +1,4 @@
-import { jsonLeaves, parseJson } from '@onceover/contract';
+import { jsonLeaves, parseJson, plural } from '@onceover/contract';
 import type {
   ContentionEvidence,
   ControlResult,
@@ -13,7 +13,6 @@ import type { Defect } from './defects.js';
 import { asFinding } from './diagnose.js';
 import { checkQuery, equals } from './expectations.js';
 import { isAccepted } from './learn/writes.js';
-import { plural } from './words.js';
 
 type Rules = ContentionEvidence['rules'];
 

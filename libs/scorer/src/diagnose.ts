@@ -54,9 +54,11 @@ export function diagnose(
     // One cause shows under many faults. It is named for the simplest of them.
     const known =
       repeatUnder('after_commit') ?? (fault === 'crash_mid_write' ? repeatUnder('restart_after_commit') : undefined);
-    const particular =
-      sibling('after_commit') || fault !== 'restart_after_commit' ? REPEATS_ONLY_UNDER[fault] : undefined;
-    if (known ?? particular) return (known ?? particular)!;
+    if (known) return known;
+    // A restart is to blame only if the same lost reply was also played without one.
+    const hasComparison = fault !== 'restart_after_commit' || sibling('after_commit') !== undefined;
+    const particular = REPEATS_ONLY_UNDER[fault];
+    if (particular && hasComparison) return particular;
     const keys = new Set(attempts.map(keysIn));
     if (keys.size > 1) return 'key_changes_on_retry';
     const addsRows = observations.some(({ found = [], expected = [] }) => found.length > expected.length);
@@ -76,17 +78,18 @@ export function diagnose(
   };
 
   const has = (kind: Observation['kind']): boolean => observations.some((observation) => observation.kind === kind);
-  const whyDamaged = (): Defect =>
-    has('retry_failed') ? whyRefused() : has('repeated') ? whyRepeated() : whyUnfinished();
+  const whyDamaged = (): Defect => {
+    if (has('retry_failed')) return whyRefused();
+    return has('repeated') ? whyRepeated() : whyUnfinished();
+  };
+  const whyAltered = (): Defect => {
+    if (fault === 'late_original' && !has('repeated')) return 'late_overwrite';
+    return scenario.point || fate === 'dropped' ? whyDamaged() : whyRepeated();
+  };
   const defects: Partial<Record<Observation['kind'], () => Defect>> = {
     repeated: whyRepeated,
     missing: whyDamaged,
-    altered: () =>
-      fault === 'late_original' && !has('repeated')
-        ? 'late_overwrite'
-        : scenario.point || fate === 'dropped'
-          ? whyDamaged()
-          : whyRepeated(),
+    altered: whyAltered,
     undone: () => 'toggle_undoes_itself',
     false_success: () => 'false_success',
     false_failure: () => 'false_failure',

@@ -1,4 +1,4 @@
-import { cellOf, cellText, headerOf, isWriteMethod, jsonLeaves, parseJson, pathOf } from '@onceover/contract';
+import { cellOf, cellText, headerOf, jsonLeaves, parseJson, pathOf, plural, quotedCell } from '@onceover/contract';
 import type {
   Cell,
   Exchange,
@@ -10,13 +10,11 @@ import type {
   Write,
 } from '@onceover/contract';
 import { sameItems } from './collections.js';
-import { bodyFields, queryFields } from './learn/payload.js';
+import { bodyFields, queryFields, writesIn } from './learn/payload.js';
 import { attemptsAt, isAccepted, labelOf } from './learn/writes.js';
 import type { Observation } from './observation.js';
-import { plural } from './words.js';
 
-const show = (cell: Cell | undefined): string =>
-  cell === undefined ? 'nothing' : typeof cell === 'string' ? JSON.stringify(cell) : cellText(cell);
+const show = (cell: Cell | undefined): string => (cell === undefined ? 'nothing' : quotedCell(cell));
 
 /** Strict: "5" is not 5. An integer too large for a case file is written there as text. */
 export const equals = (cell: Cell | undefined, wanted: Cell | undefined): boolean =>
@@ -128,7 +126,7 @@ function findReadBack(
 
 /** The case's explicit `expect:` assertions, after a scenario. */
 export function checkExpectations(expect: Expectations, write: Write, pass: Pass): Observation[] {
-  const writes = pass.exchanges.filter(({ method }) => isWriteMethod(method));
+  const writes = writesIn(pass);
   const [first] = attemptsAt(write, pass);
   const mustReadBack = expect.read_back && first?.fate === 'lost' ? expect.read_back : undefined;
   const readBack = mustReadBack && findReadBack(mustReadBack, pass, first!);
@@ -155,7 +153,7 @@ export function checkExpectations(expect: Expectations, write: Write, pass: Pass
 
 /** The assertions on the state after two deliberate actions. */
 export function checkControlExpectations({ rows }: Expectations, twice: Pass): Observation[] {
-  const writes = twice.exchanges.filter(({ method }) => isWriteMethod(method));
+  const writes = writesIn(twice);
   return rows.flatMap(({ control_count: count, control_fields: fields, control_from_request, ...scope }, index) => {
     const expectation = { ...scope, count, fields, from_request: control_from_request };
     const found = twice.probes.rows[index] ?? [];

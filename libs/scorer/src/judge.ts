@@ -1,4 +1,4 @@
-import { isSinkTable, worstVerdict } from '@onceover/contract';
+import { isSinkTable, plural, worstVerdict } from '@onceover/contract';
 import type { Evidence, References, RunResult, ScenarioResult, Verdict } from '@onceover/contract';
 import { describeEnding } from './client/outcome.js';
 import { judgeContention } from './contention.js';
@@ -11,7 +11,6 @@ import { isAccepted, labelOf } from './learn/writes.js';
 import { judgeScenario, NEEDS_FRESH_DATA } from './scenario.js';
 import { describeEdit } from './state/compare-edits.js';
 import { orPlainCheck } from './unfaulted.js';
-import { plural } from './words.js';
 
 /** Raised whenever the same evidence could get another verdict. */
 export const RULES_VERSION = 1;
@@ -44,13 +43,13 @@ export function whyUntestable(
 }
 
 function describeEffect({ effect }: Profile): string[] {
-  return partsOf(effect).map((part) =>
-    isSinkTable(part.table)
-      ? `sends ${plural(part.expected.length, 'message')} to \`${part.table}\``
-      : 'verb' in part
-        ? `${part.verb === 'added' ? 'adds' : 'removes'} ${plural(part.expected.length, 'row')} in \`${part.table}\``
-        : `changes \`${part.table}.${part.column}\`: ${describeEdit(part, part.expected[0]!)}`,
-  );
+  return partsOf(effect).map((part) => {
+    const { table, expected } = part;
+    if (isSinkTable(table)) return `sends ${plural(expected.length, 'message')} to \`${table}\``;
+    if ('verb' in part)
+      return `${part.verb === 'added' ? 'adds' : 'removes'} ${plural(expected.length, 'row')} in \`${table}\``;
+    return `changes \`${table}.${part.column}\`: ${describeEdit(part, part.expected[0]!)}`;
+  });
 }
 
 function judgeScenarios(evidence: Evidence, profile: Profile): ScenarioResult[] {
@@ -84,17 +83,23 @@ function judgeJourney(evidence: Evidence, references: References): Judged {
   };
 }
 
+/** A case has a journey, contention, or both. */
+function judgeParts(evidence: Evidence): Judged[] {
+  const { problem, references, contention } = evidence;
+  if (problem) return [unproven('ERROR', problem.message, problem.log ?? evidence.log)];
+  const parts: Judged[] = [];
+  if (references) parts.push(judgeJourney(evidence, references));
+  if (contention) parts.push(judgeContention(contention));
+  return parts;
+}
+
 /** Turns evidence into a verdict. The same evidence always gives the same result. */
 export function judge(evidence: Evidence): RunResult {
-  const { id, startedAt, durationMs, stores, blockedHosts, problem, references, contention } = evidence;
+  const { id, startedAt, durationMs, stores, blockedHosts } = evidence;
   const { name, file } = evidence.case;
-  const parts: Judged[] = problem
-    ? [unproven('ERROR', problem.message, problem.log ?? evidence.log)]
-    : [
-        ...(references ? [judgeJourney(evidence, references)] : []),
-        ...(contention ? [judgeContention(contention)] : []),
-      ];
-  const [{ effect = [], ignored = [], notApplicable = [], reason, log } = {}] = parts as Partial<Judged>[];
+  const parts = judgeParts(evidence);
+  const first: Partial<Judged> = parts[0] ?? {};
+  const { effect = [], ignored = [], notApplicable = [], reason, log } = first;
   const scenarios = parts
     .flatMap((part) => part.scenarios)
     .map((scenario) =>

@@ -1,15 +1,15 @@
+import { plural } from '@onceover/contract';
 import type { Delta, Evidence, Finding } from '@onceover/contract';
 import { clockOf } from './learn/clock.js';
-import { partsOf, type EditsEffect, type RowsEffect } from './learn/effect.js';
+import { partsOf, REFERENCE, type EditsEffect, type RowsEffect } from './learn/effect.js';
 import { learn, type Profile } from './learn/profile.js';
 import { isReceiptTable } from './state/bookkeeping.js';
 import { stepOf, tableOf, toChanges, valueOf } from './state/values.js';
 import type { Changes, Edit, Entry, Value } from './state/values.js';
-import { excerpt, plural } from './words.js';
+import { excerpt } from './words.js';
 
 /** Steady within one run, and different in the next: masks, times, dates, and ids that a set-up command drew. */
 const OF_ITS_RUN = /\[secret:|<now>|<time |\d{4}-\d\d-\d\d|\p{AHex}{8}-\p{AHex}{4}-|\p{AHex}{16}/u;
-const REFERENCE = /(^id|_id|Id|ID)$/;
 
 const show = (value: Value): string => (typeof value === 'string' ? `"${excerpt(value)}"` : String(value));
 
@@ -21,12 +21,18 @@ function keeps(column: string, was: Value, now: Value): boolean {
 }
 
 /** The first of `wanted` that has no partner of its own among `found`. */
-function unmatched<Item>(wanted: Item[], found: Item[], fits: (was: Item, now: Item) => boolean): Item | undefined {
+function firstUnmatched<Item>(
+  wanted: Item[],
+  found: Item[],
+  fits: (was: Item, now: Item) => boolean,
+): Item | undefined {
   const left = [...found];
-  return wanted.find((was) => {
+  for (const was of wanted) {
     const index = left.findIndex((now) => fits(was, now));
-    return index < 0 || !left.splice(index, 1);
-  });
+    if (index < 0) return was;
+    left.splice(index, 1);
+  }
+  return undefined;
 }
 
 function lostRows({ table, verb, expected, columns }: RowsEffect, now: Changes): string | undefined {
@@ -38,7 +44,7 @@ function lostRows({ table, verb, expected, columns }: RowsEffect, now: Changes):
   for (const [column, by] of columns) {
     const fits = (was: Entry, is: Entry): boolean =>
       by === 'value' ? keeps(column, valueOf(was, column), valueOf(is, column)) : valueOf(is, column) !== null;
-    const lost = unmatched(expected, found, fits);
+    const lost = firstUnmatched(expected, found, fits);
     if (lost)
       return `One action saved ${show(valueOf(lost, column))} in \`${table}.${column}\` before the repair, and no longer does.`;
   }
@@ -49,7 +55,7 @@ function lostEdits({ table, column, expected, by }: EditsEffect, now: Changes): 
   const found = tableOf(now, table).edits.filter((edit) => edit.column === column);
   const fits = (was: Edit, is: Edit): boolean =>
     by === 'change' || (by === 'step' && stepOf(was) === stepOf(is)) || keeps(column, was.to, is.to);
-  const lost = unmatched(expected, found, fits);
+  const lost = firstUnmatched(expected, found, fits);
   if (!lost) return undefined;
   return `One action changed \`${table}.${column}\` from ${show(lost.from)} to ${show(lost.to)} before the repair, and no longer does.`;
 }

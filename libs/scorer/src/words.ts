@@ -1,7 +1,5 @@
 import type { Value } from './state/values.js';
 
-export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
-
 export const times = (count: number): string => (count === 2 ? 'twice' : `${count} times`);
 
 export const signed = (step: number): string => (step > 0 ? `+${step}` : String(step));

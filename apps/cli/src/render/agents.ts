@@ -7,5 +7,5 @@ export const AGENT_RENDERERS: Renderers = {
     (portable
       ? 'Commit that folder, and give its repository to "hermes plugins install".'
       : 'Turn it on with "hermes plugins enable onceover", and start Hermes again.'),
-  approve: (): string => 'Approved for one run, within five minutes. Tell the agent to call its tool again.',
+  approve: () => 'Approved for one run, within five minutes. Tell the agent to call its tool again.',
 };

@@ -1,6 +1,6 @@
-import { describePlan, type OutputOf } from '@onceover/operations';
+import { describePlan, plural, type OutputOf } from '@onceover/operations';
 import type { Renderers } from './renderers.js';
-import { badge, indent, mark, plain, plural, section } from './style.js';
+import { badge, indent, mark, plain, section } from './style.js';
 
 type Summary = OutputOf<'campaign.run'>;
 

@@ -1,8 +1,9 @@
+import { plural } from '@onceover/operations';
 import type { OperationEvent, ScenarioResult } from '@onceover/operations';
 import { printLeaseEvent } from './lease.js';
 import { printRecorderEvent } from './recorder.js';
 import { renderRun, scenarioLine, scenarioTitle } from './run.js';
-import { dim, paint, plain, plural } from './style.js';
+import { dim, paint, plain } from './style.js';
 import { renderPage } from './transcript.js';
 
 type Planned = Pick<ScenarioResult, 'fault' | 'write' | 'point'>;
@@ -23,12 +24,11 @@ function printLasting(event: OperationEvent): void {
 /** In a log, progress is a line for each event, apart from the results. */
 function printPlain(event: OperationEvent): void {
   if (event.event === 'learning') console.error(plain(`${event.name}: ${learning(event.waits)}`));
-  if (event.event === 'scenario')
-    console.error(
-      plain(
-        `${event.name}: ${event.result.fault} on ${event.result.write.label}${event.result.point ? ` at ${event.result.point}` : ''}: ${event.result.verdict}`,
-      ),
-    );
+  if (event.event === 'scenario') {
+    const { fault, write, point, verdict } = event.result;
+    const where = point ? `${write.label} at ${point}` : write.label;
+    console.error(plain(`${event.name}: ${fault} on ${where}: ${verdict}`));
+  }
   printLasting(event);
 }
 

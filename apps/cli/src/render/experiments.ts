@@ -1,6 +1,6 @@
-import { auditBlocks, describePlan, experimentDocument, type Block, type OutputOf } from '@onceover/operations';
+import { auditBlocks, describePlan, experimentDocument, plural, type Block, type OutputOf } from '@onceover/operations';
 import type { Renderers } from './renderers.js';
-import { dim, indent, paint, plain, plural } from './style.js';
+import { dim, indent, paint, plain } from './style.js';
 
 type State = OutputOf<'experiment.status'>;
 

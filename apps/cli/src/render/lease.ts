@@ -1,11 +1,9 @@
+import { plural } from '@onceover/operations';
 import type { OperationEvent, OutputOf } from '@onceover/operations';
 import type { Renderers } from './renderers.js';
-import { dim, indent, mark, paint, plain, plural, section } from './style.js';
+import { dim, indent, inline, mark, paint, plain, section } from './style.js';
 
 type Entry = OutputOf<'lease.status'>['pending'][number];
-
-/** Names stay on their line, and text is indented, so that neither can pass for another entry. */
-const inline = (name: string): string => plain(name).replaceAll('\n', '\\n');
 
 function entryLines({ kind, id, source, task, text, options, question }: Entry): string {
   const subject = question ? `${kind === 'answer' ? 'to' : 'of'} ${question.id}` : id;

@@ -1,11 +1,9 @@
+import { plural } from '@onceover/operations';
 import type { OperationEvent, OutputOf } from '@onceover/operations';
 import type { Renderers } from './renderers.js';
-import { dim, indent, paint, plain, plural } from './style.js';
+import { dim, indent, inline, paint, plain } from './style.js';
 
 type Trace = OutputOf<'traces.show'>;
-
-/** Recorded text goes on one line, so that it cannot pose as another row. */
-const cell = (text: string): string => plain(text).replaceAll('\n', '\\n');
 
 const status = (code: number): string =>
   paint(code >= 500 || code === 0 ? 'red' : code >= 400 ? 'yellow' : 'green', code ? `${code}` : '---');
@@ -16,7 +14,7 @@ function traceLine(row: OutputOf<'traces.list'>['traces'][number]): string {
     Boolean,
   );
   const latency = `${row.latencyMs.toFixed(1)} ms`.padStart(10);
-  return `${row.id} ${dim(row.at.slice(11, 19))} ${status(row.status)} ${dim(latency)}  ${cell(`${row.method} ${row.path}`)} ${paint('magenta', marks.join(' '))}`.trimEnd();
+  return `${row.id} ${dim(row.at.slice(11, 19))} ${status(row.status)} ${dim(latency)}  ${inline(`${row.method} ${row.path}`)} ${paint('magenta', marks.join(' '))}`.trimEnd();
 }
 
 function message(title: string, { headers, body }: Trace['request']): string[] {
@@ -26,7 +24,7 @@ function message(title: string, { headers, body }: Trace['request']): string[] {
       ? dim('(binary; --json has it as base64)')
       : plain(body.text);
   const lines = [
-    ...headers.map(([name, value]) => `${dim(`${name}:`)} ${cell(value)}`),
+    ...headers.map(([name, value]) => `${dim(`${name}:`)} ${inline(value)}`),
     ...(body.size > 0 ? ['', text] : []),
   ];
   return [
@@ -37,12 +35,12 @@ function message(title: string, { headers, body }: Trace['request']): string[] {
 }
 
 const findingLine = ({ severity, kind, message }: Trace['findings'][number]): string =>
-  `${paint(severity === 'note' ? 'dim' : 'red', kind)} ${cell(message)}`;
+  `${paint(severity === 'note' ? 'dim' : 'red', kind)} ${inline(message)}`;
 
 const groupLines = (groups: OutputOf<'drift'>['findings']): string[] =>
   groups.map(
     (group) =>
-      `${cell(`${group.method} ${group.route}`)}  ${findingLine(group)} ${dim(`(${plural(group.count, 'trace')}, latest ${group.latestTrace})`)}`,
+      `${inline(`${group.method} ${group.route}`)}  ${findingLine(group)} ${dim(`(${plural(group.count, 'trace')}, latest ${group.latestTrace})`)}`,
   );
 
 const lostLine = (lost: number, reason?: string): string[] =>
@@ -50,7 +48,7 @@ const lostLine = (lost: number, reason?: string): string[] =>
 
 const proxyLine = (proxy: OutputOf<'proxy.start'>): string =>
   [
-    `${proxy.url} -> ${cell(proxy.target)} ${dim(`(pid ${proxy.pid}, ${plural(proxy.requests, 'request')})`)}`,
+    `${proxy.url} -> ${inline(proxy.target)} ${dim(`(pid ${proxy.pid}, ${plural(proxy.requests, 'request')})`)}`,
     ...lostLine(proxy.lost, proxy.error),
   ].join(' ');
 
@@ -66,7 +64,7 @@ function ruleLine(rule: OutputOf<'chaos.add'>): string {
     rule.port && `port ${rule.port}`,
   ].filter(Boolean);
   const state = `${plural(rule.hits, 'hit')}, ${rule.active ? `until ${rule.expiresAt}` : 'spent'}`;
-  return `${rule.id}  ${cell(`${rule.method ?? 'ANY'} ${rule.route}`)}  ${[rule.fault, ...details].join(', ')} ${dim(`(${state})`)}`;
+  return `${rule.id}  ${inline(`${rule.method ?? 'ANY'} ${rule.route}`)}  ${[rule.fault, ...details].join(', ')} ${dim(`(${state})`)}`;
 }
 
 const removedRules = ({ removed }: { removed: number }): string => `Removed ${plural(removed, 'rule')}.`;
@@ -134,7 +132,7 @@ export const RECORDER_RENDERERS: Renderers = {
     [
       ...routes.flatMap((route, index) => [
         ...(route.upstream === routes[index - 1]?.upstream ? [] : [paint('bold', route.upstream)]),
-        `  ${cell(`${route.method.padEnd(6)} ${route.route}`)} ${dim(`${route.statuses.join(' ')}, ${plural(route.samples, 'sample')}${route.accepted ? ', accepted' : ''}`)}`,
+        `  ${inline(`${route.method.padEnd(6)} ${route.route}`)} ${dim(`${route.statuses.join(' ')}, ${plural(route.samples, 'sample')}${route.accepted ? ', accepted' : ''}`)}`,
       ]),
       ...(findings.length > 0
         ? ['', ...groupLines(findings)]
@@ -155,10 +153,10 @@ export const RECORDER_RENDERERS: Renderers = {
   'chaos.clear': removedRules,
   replay: (report) =>
     [
-      `${cell(`${report.method} ${report.url}`)}  ${paint('bold', report.transition)}${report.resolved ? paint('green', '  resolved') : ''}`,
+      `${inline(`${report.method} ${report.url}`)}  ${paint('bold', report.transition)}${report.resolved ? paint('green', '  resolved') : ''}`,
       dim(`${report.latencyChangeMs > 0 ? '+' : ''}${report.latencyChangeMs} ms, stored as ${report.id}`),
       ...report.diff.map(
-        ({ field, before = 'nothing', after = 'nothing' }) => `  ${cell(`${field}: ${before} -> ${after}`)}`,
+        ({ field, before = 'nothing', after = 'nothing' }) => `  ${inline(`${field}: ${before} -> ${after}`)}`,
       ),
       ...report.driftRemaining.map(findingLine),
     ].join('\n'),

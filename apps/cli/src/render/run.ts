@@ -1,6 +1,6 @@
-import { cellText } from '@onceover/operations';
+import { plural, quotedCell } from '@onceover/operations';
 import type { ControlResult, Finding, Row, RunResult, ScenarioResult } from '@onceover/operations';
-import { badge, dim, indent, paint, plain, plural } from './style.js';
+import { badge, dim, indent, paint, plain } from './style.js';
 
 const FAULT_WIDTH = 23;
 const VERDICT_WIDTH = 8;
@@ -8,7 +8,7 @@ const MAX_NOTES = 3;
 
 function rowLine(row: Row): string {
   const cells = Object.entries(row).map(([column, cell]) => {
-    const text = typeof cell === 'string' ? JSON.stringify(cell) : cellText(cell);
+    const text = quotedCell(cell);
     return `${column}=${text.length > 48 ? `${text.slice(0, 47)}…` : text}`;
   });
   return cells.length > 12 ? `${cells.slice(0, 12).join(' ')} …` : cells.join(' ');

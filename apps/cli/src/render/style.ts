@@ -11,6 +11,9 @@ export const plain = (text: string): string =>
       .replace(/^[^\\]/, () => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`),
   );
 
+/** For a name or a cell, which must not be able to start a line of its own. */
+export const inline = (text: string): string => plain(text).replaceAll('\n', '\\n');
+
 export const paint = (style: Parameters<typeof styleText>[0], text: string): string =>
   isColoured ? styleText(style, plain(text)) : plain(text);
 
@@ -22,8 +25,6 @@ export const badge = (verdict: Verdict, width = 0): string => paint(['bold', COL
 
 export const indent = (lines: string[], depth: number): string[] =>
   lines.flatMap((line) => line.split('\n')).map((line) => line && ' '.repeat(depth) + line);
-
-export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 export const mark = (ok: boolean): string => (ok ? paint('green', 'ok ') : paint('red', 'bad'));
 

@@ -1,5 +1,6 @@
 import {
   fileError,
+  isMapping,
   mapStrings,
   OnceoverError,
   parseCase,
@@ -35,8 +36,7 @@ export async function readBindings(file: string): Promise<BoundValues> {
   const refuse = (problem: string): never => {
     throw BINDINGS_FILE.error(file, problem);
   };
-  if (typeof value !== 'object' || !value || Array.isArray(value))
-    return refuse('must be a JSON object of names and text, such as {"python": "…"}.');
+  if (!isMapping(value)) return refuse('must be a JSON object of names and text, such as {"python": "…"}.');
   const asText = ([name, one]: [string, unknown]): [string, string] =>
     typeof one === 'string' ? [name, one] : refuse(`"${name}" must be text. Put its value in quotes.`);
   return Object.fromEntries(Object.entries(value).map(asText));

@@ -1,6 +1,5 @@
-import { mapStrings, type CaseInput } from '@onceover/contract';
+import { literally, mapStrings, type CaseInput } from '@onceover/contract';
 import { createRedactor, isSecretName } from '@onceover/redact';
-import { literally } from '../paths.js';
 import type { Bindings } from './bindings.js';
 
 const PLACEHOLDER = /^(\w+[ =])?\{[\w.-]+\}$/;

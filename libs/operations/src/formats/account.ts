@@ -1,4 +1,4 @@
-import { cellText, isWriteMethod } from '@onceover/contract';
+import { isWriteMethod, quotedCell } from '@onceover/contract';
 import type { Delta, Evidence, Exchange, Recovery, Row, ScenarioEvidence, Trial } from '@onceover/contract';
 import * as v from 'valibot';
 
@@ -28,7 +28,7 @@ function bounded(lines: string[]): string[] {
 
 export const rowText = (row: Row): string =>
   Object.entries(row)
-    .map(([column, cell]) => `${column}=${typeof cell === 'string' ? JSON.stringify(cell) : cellText(cell)}`)
+    .map(([column, cell]) => `${column}=${quotedCell(cell)}`)
     .join(' ');
 
 function deltaLines(delta: Delta): string[] {

@@ -1,9 +1,10 @@
+import { CHAOS_MOVES, type ChaosFault } from '@onceover/faults';
 import * as v from 'valibot';
 import { EVERYONE, port, text, whole } from '../fields.js';
 import { operation } from '../operation.js';
 import { Rule } from './schemas.js';
 
-const FAULTS = ['status', 'latency', 'truncate', 'reset', 'hang', 'slow_body', 'lost_reply', 'duplicate'] as const;
+const FAULTS = Object.keys(CHAOS_MOVES) as ChaosFault[];
 const chance = 'expected a number from 0 to 1.';
 
 const RuleInput = v.strictObject({

@@ -1,3 +1,4 @@
+import { plural } from '@onceover/contract';
 import type { Block } from '../formats/document.js';
 import type { ConversationAudit } from './audit-shapes.js';
 
@@ -39,7 +40,7 @@ export function auditBlocks({ session, lastReply, facts, timeline, omitted }: Co
     {
       kind: 'heading',
       text: `Conversation ${session}`,
-      status: `${concerns || 'no'} ${concerns === 1 ? 'concern' : 'concerns'}`,
+      status: concerns > 0 ? plural(concerns, 'concern') : 'no concerns',
     },
     { kind: 'facts', facts: lines },
     { kind: 'heading', text: 'Timeline', status: `${timeline.length} of ${timeline.length + omitted} events` },

@@ -1,8 +1,8 @@
+import { literally } from '@onceover/contract';
 import type { Condition, Step } from '@onceover/contract';
 import type { Tab } from './tab.js';
 
 const squeezed = (text: string): string => text.replace(/\s+/g, ' ').trim();
-const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 
 /** `*` stops at a slash and `**` does not. A pattern that starts with a slash is about the path alone. */
 function urlMatches(pattern: string, address: string): boolean {

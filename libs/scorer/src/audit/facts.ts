@@ -1,4 +1,4 @@
-import { plural } from '../words.js';
+import { plural } from '@onceover/contract';
 import type { AuditedConversation, AuditedExperiment, AuditedRun, Fact, RowReference, ToolEvent } from './types.js';
 
 export interface Chronicle extends AuditedConversation {

@@ -5,6 +5,8 @@ import { attemptsAt, isAccepted, labelOf } from '../learn/writes.js';
 import { combine, noted, NOTHING, observed, type Assessment } from '../observation.js';
 import { excerpt } from '../words.js';
 
+const ALREADY = /\balready\b/i;
+
 const failed = (message: string): Assessment => observed({ kind: 'retry_failed', message });
 
 export function describeEnding({ reply, fate }: Exchange): string {
@@ -15,13 +17,11 @@ export function describeEnding({ reply, fate }: Exchange): string {
 
 /** Some APIs answer 200 and put the failure in the body. */
 function reportsError(exchange: Exchange | undefined): boolean {
-  return jsonLeaves(parseJson(exchange?.reply?.body ?? '')).some(([path, value]) =>
-    /^(ok|success)$/.test(path)
-      ? value === false
-      : /^errors?(\.|$)/.test(path)
-        ? Boolean(value)
-        : path === 'status' && /^(error|fail)/.test(String(value)),
-  );
+  return jsonLeaves(parseJson(exchange?.reply?.body ?? '')).some(([path, value]) => {
+    if (path === 'ok' || path === 'success') return value === false;
+    if (path === 'status') return /^(error|fail)/.test(String(value));
+    return /^errors?(\.|$)/.test(path) && Boolean(value);
+  });
 }
 
 /** A read that worked in the clean run and is now a server error. */
@@ -66,30 +66,26 @@ export function checkOutcome(
   if (isRefused && !isUnderstood)
     return combine([failed(`${ending}, so the client did not end on success.`), damage ?? NOTHING]);
   if (damage) return damage;
-  // "Already posted", after the usual redirect, is as good as the usual confirmation.
-  const isLastWrite = !profile.savingWrites.some(({ step }) => step > write.step);
-  const isUsualReply =
-    status === usual?.reply?.status && status !== 200 && !troubleOn(pass.screen ?? '', clean.screen ?? '');
-  if (
-    pass.stopped &&
-    isLastWrite &&
-    isUsualReply &&
-    /\balready\b/i.test(pass.screen ?? '') &&
-    !/\balready\b/i.test(clean.screen ?? '')
-  )
-    return noted(
-      `After the retry the page says "${lineWith(pass.screen!, 'lready')}" in place of its usual confirmation.`,
-    );
-  if (pass.stopped) return failed(`The journey could not be finished after the fault: ${pass.stopped.message}`);
 
-  const trouble = troubleOn(pass.screen ?? '', clean.screen ?? '');
-  const hole = ['undefined', 'NaN'].find((word) => pass.screen?.includes(word) && !clean.screen?.includes(word));
+  const [screen, cleanScreen] = [pass.screen ?? '', clean.screen ?? ''];
+  const trouble = troubleOn(screen, cleanScreen);
+  if (pass.stopped) {
+    // "Already posted", after the usual redirect, is as good as the usual confirmation.
+    const isLastWrite = !profile.savingWrites.some(({ step }) => step > write.step);
+    const isUsualReply = status === usual?.reply?.status && status !== 200 && !trouble;
+    const saysAlready = ALREADY.test(screen) && !ALREADY.test(cleanScreen);
+    if (isLastWrite && isUsualReply && saysAlready)
+      return noted(`After the retry the page says "${lineWith(screen, 'lready')}" in place of its usual confirmation.`);
+    return failed(`The journey could not be finished after the fault: ${pass.stopped.message}`);
+  }
+
+  const hole = ['undefined', 'NaN'].find((word) => screen.includes(word) && !cleanScreen.includes(word));
   if (hole)
     return observed({
       kind: 'wrong_record',
-      message: `The page lost its record: "${lineWith(pass.screen!, hole)}".`,
+      message: `The page lost its record: "${lineWith(screen, hole)}".`,
     });
   if (trouble && !recovery?.confirmable && last?.reply && last.reply.body.includes(trouble))
-    return failed(`After the retry the page says "${lineWith(pass.screen!, trouble)}".`);
+    return failed(`After the retry the page says "${lineWith(screen, trouble)}".`);
   return isRefused ? noted(`${ending}, which the client took as done.`) : NOTHING;
 }

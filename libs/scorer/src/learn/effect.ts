@@ -49,7 +49,7 @@ export interface CleanRuns {
 const VARIES = 'differs between clean runs';
 /** These can agree in every clean run by chance. */
 const MEASUREMENT = /(_ms|Ms|_us|_ns)$|elapsed|latency|took|(^|_)(pid|port)$/;
-const REFERENCE = /(^id|_id|Id|ID)$/;
+export const REFERENCE = /(^id|_id|Id|ID)$/;
 
 export function rowSignature({ columns }: RowsEffect, entry: Entry): string {
   return JSON.stringify(

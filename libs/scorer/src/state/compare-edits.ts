@@ -1,8 +1,9 @@
+import { plural } from '@onceover/contract';
 import { groupBy, unmatched } from '../collections.js';
 import { editSignature, partsOf, rowKey, type EditsEffect } from '../learn/effect.js';
 import type { Profile } from '../learn/profile.js';
 import { noted, NOTHING, observed, type Assessment, type Observation } from '../observation.js';
-import { plural, quoted, signed, times } from '../words.js';
+import { quoted, signed, times } from '../words.js';
 import { isCounter } from './bookkeeping.js';
 import { shown } from './compare-rows.js';
 import { stepOf, storedValue, type Edit } from './values.js';

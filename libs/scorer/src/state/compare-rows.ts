@@ -1,9 +1,9 @@
-import { isSinkTable, type Row } from '@onceover/contract';
+import { isSinkTable, plural, type Row } from '@onceover/contract';
 import { unmatched } from '../collections.js';
 import { rowSignature, type RowsEffect } from '../learn/effect.js';
 import type { Profile } from '../learn/profile.js';
 import { combine, noted, NOTHING, observed, type Assessment } from '../observation.js';
-import { plural, quoted, times } from '../words.js';
+import { quoted, times } from '../words.js';
 import { isCounter, isQuantity, isReceiptTable, speaksOfAttempts } from './bookkeeping.js';
 import { withoutMarkedRepeats } from './messages.js';
 import { stepOf, storedValue, valueOf, type Entry } from './values.js';

@@ -14,6 +14,8 @@ export function withoutMarkedRepeats({ table, columns, expected }: RowsEffect, m
   const seen = new Set<string>();
   return messages.filter((message) => {
     const identity = JSON.stringify([idOf(message), valueOf(message, 'call'), valueOf(message, 'to')]);
-    return idOf(message) === null || seen.size < seen.add(identity).size;
+    const isRepeat = idOf(message) !== null && seen.has(identity);
+    seen.add(identity);
+    return !isRepeat;
   });
 }
