@@ -136,3 +136,9 @@ test('checks a bundle as Python spelled it', async () => {
   await expect(readCrashLabBundle(text.replace('5.0', '5'), 'bundle.json')).rejects.toThrow('behavior: was edited');
   expect((await loadCase(saved(text))).setup_required).toContain('experiment import');
 });
+
+test('takes numbers in quotes, and names the line of a slip in the JSON', async () => {
+  expect((await load({ state: { ...state, expect: '1' } })).expect).toEqual((await load({})).expect);
+  const text = JSON.stringify(theirs, null, 2).replace('"expect": 1', '"expect": 1,');
+  await expect(loadCase(saved(text))).rejects.toThrow(/case\.json:\d+: JSON allows no comma/);
+});
