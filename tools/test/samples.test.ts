@@ -46,7 +46,7 @@ it('reads the experiment of runs-2, with its seals unbroken, and exports the sam
   );
 });
 
-it.each(['traces-1', 'traces-3'])('reads the traces, contract, rule and setting of %s', async (sample) => {
+it.each(['traces-1', 'traces-3', 'traces-4'])('reads the traces, contract, rule and setting of %s', async (sample) => {
   const file = unpackSample(sample, space.home);
   const rows = rowsOf(
     file,

@@ -16,7 +16,8 @@ const DIGITS = '\ue000';
 
 function parse({ text }: StoredBody): unknown {
   const comparable = withoutMaskIds(text);
-  const quoted = comparable.replace(/"(?:[^"\\]|\\.)*"|(?<![\d.eE+-])(-?\d{16,})(?![\d.eE])/g, (token, digits) =>
+  // A string need not end, or one that was cut would be searched again from each quote in it.
+  const quoted = comparable.replace(/"(?:[^"\\]|\\.)*"?|(?<![\d.eE+-])(-?\d{16,})(?![\d.eE])/g, (token, digits) =>
     digits ? `"${DIGITS}${digits}"` : token,
   );
   try {
