@@ -139,7 +139,7 @@ export const RECORDER_RENDERERS: Renderers = {
         : [routes.length > 0 ? '\nNo drift.' : 'No route has been learned.']),
     ].join('\n'),
   'drift.accept': ({ routes, traces }) => `Settled ${plural(routes, 'route')} and ${plural(traces, 'drifted trace')}.`,
-  'drift.route': ({ routes }) => routes.map(cell).join('\n'),
+  'drift.route': ({ routes }) => routes.map(inline).join('\n'),
   'drift.check': ({ checked, unread, lost, findings }) =>
     [
       ...groupLines(findings),
