@@ -23,7 +23,7 @@ function aptInstall(packages) {
   if (!has('apt-get') || quietly(`${sudo}true`).status !== 0) return false;
   say(`Installing with apt: ${packages}.`);
   const apt = `${sudo}env DEBIAN_FRONTEND=noninteractive apt-get -qq`;
-  return run(`${apt} update && ${apt} install -y ${packages}`).status === 0;
+  return run(`${apt} update && ${apt} install -y --no-install-recommends ${packages}`).status === 0;
 }
 
 /** `packages` gives the Debian package of each program. */
