@@ -81,7 +81,7 @@ test('runs a plan once for its ticket, and never for a declined, changed or unap
 
 test('ends the app of a run, and its folder, when it is stopped', async () => {
   const space = workspace();
-  const script = "require('fs').writeFileSync('pid', `${process.pid}`); setInterval(() => {}, 1000)";
+  const script = "require('fs').writeFileSync(`pid-${process.pid}`, ''); setInterval(() => {}, 1000)";
   const journey = [{ request: { path: '/orders', json: {} } }];
   space.write(
     'case.yaml',
@@ -90,12 +90,12 @@ test('ends the app of a run, and its folder, when it is stopped', async () => {
   const { call, child, ended } = await dashboardIn(space);
   const { ticket } = await call('runs.start', { case: 'case.yaml' });
   const cut = call('runs.start', { case: 'case.yaml', approve: ticket }).catch(() => {});
-  const pid = () => readFileSync(join(space.cwd, 'pid'), 'utf8');
-  await eventually(() => expect(pid()).not.toBe(''));
+  const pids = () => readdirSync(space.cwd).flatMap((name) => /^pid-(\d+)$/.exec(name)?.[1] ?? []);
+  await eventually(() => expect(pids()).not.toEqual([]));
   child.kill('SIGTERM');
   expect((await ended).code).toBe(0);
   await cut;
-  await eventually(() => expect(() => process.kill(Number(pid()), 0)).toThrow());
+  for (const pid of pids()) await eventually(() => expect(() => process.kill(Number(pid), 0)).toThrow());
   await eventually(() => expect(readdirSync(space.temporary)).toEqual([]));
 });
 
