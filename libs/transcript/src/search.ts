@@ -26,6 +26,7 @@ export interface Hit {
 
 /** Row ids for each transaction. */
 const STRIDE = 5000;
+const SIFTING_WORDS = 4;
 const CONTEXT_CHARS = 60;
 const SEARCHED = ['content', 'tool_calls', 'reasoning', 'reasoning_content', 'codex_message_items'];
 
@@ -38,14 +39,17 @@ function snippetOf(row: Row, pattern: RegExp): string | undefined {
   return `${start > 0 ? '…' : ''}${oneLine(sliceWhole(text, start, end), Infinity)}${end < text.length ? '…' : ''}`;
 }
 
-function candidates(snapshot: Snapshot, sessions: string[], word: string, top: number): Iterable<StoredRow> {
+function candidates(snapshot: Snapshot, sessions: string[], words: string[], top: number): Iterable<StoredRow> {
   // LIKE stops at a NUL byte, so list content is always let through.
-  const holdsWord = SEARCHED.map((name) => `${snapshot.column('messages', name)} LIKE :word`).join(' OR ');
+  const holds = (name: string): string =>
+    `(${SEARCHED.map((column) => `${snapshot.column('messages', column)} LIKE :${name}`).join(' OR ')})`;
+  const patterns = Object.fromEntries(words.map((word, index) => [`word${index}`, `%${word}%`]));
+  const holdsAll = Object.keys(patterns).map(holds).join(' AND ');
   return snapshot.each(
     `SELECT ${storedColumns(snapshot)} FROM messages
      WHERE id <= ? AND id > ? ${sessions.length > 0 ? `AND +session_id IN ${slots(sessions)}` : ''}
-     AND (${holdsWord} OR unicode(content) IS NULL OR unicode(content) = 0) AND ${snapshot.shown} ORDER BY id DESC`,
-    ...[top, top - STRIDE, ...sessions, { word: `%${word}%` }],
+     AND (${holdsAll} OR unicode(content) IS NULL OR unicode(content) = 0) AND ${snapshot.shown} ORDER BY id DESC`,
+    ...[top, top - STRIDE, ...sessions, patterns],
   );
 }
 
@@ -58,8 +62,9 @@ export async function search(
 ): Promise<{ hits: Hit[]; hasMore: boolean }> {
   if (!text.trim()) throw new TranscriptError('bad_input', 'Give some text to search for.');
   const pattern = new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'iu');
-  // SQLite sifts by the longest run that JSON never escapes. The decoded text decides.
-  const word = (text.match(/[a-z\d]{1,100}/gi) ?? []).reduce((a, b) => (b.length > a.length ? b : a), '');
+  // SQLite sifts by the longest runs that JSON never escapes. The decoded text decides.
+  const runs = new Set(text.match(/[a-z\d]{1,100}/gi) ?? ['']);
+  const words = [...runs].sort((a, b) => b.length - a.length).slice(0, SIFTING_WORDS);
   const { sessions, bounds } = await visit((snapshot) => {
     const sessions = session === undefined ? [] : idsOf(sessionsIn(snapshot, session, {}));
     const where = session === undefined ? '' : `WHERE session_id IN ${slots(sessions)}`;
@@ -72,7 +77,7 @@ export async function search(
   for (let top = bounds.high; top !== null && top >= bounds.low && hits.size <= limit; await pause()) {
     const start: number = top;
     top = await visit((snapshot) => {
-      for (const stored of candidates(snapshot, sessions, word, start)) {
+      for (const stored of candidates(snapshot, sessions, words, start)) {
         const row = decodeRow(stored);
         // Matched again once masked, or a search could spell out a secret.
         const snippet = snippetOf(row, pattern) && snippetOf(maskRows([row], mask)[0]!, pattern);

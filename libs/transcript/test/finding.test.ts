@@ -74,6 +74,15 @@ it('searches what is shown, once for each message', async () => {
   });
 });
 
+it('finds a phrase whose words are stored in another order, and one with no word', async () => {
+  const { store, reader } = newStore();
+  const tool_calls = JSON.stringify([{ function: { arguments: '{"command":"npm test"}', name: 'terminal' } }]);
+  const row = store.say('s', 'assistant', '', { tool_calls });
+  store.say('s', 'user', 'npm, then the terminal command');
+  for (const text of ['terminal {"command":"npm test', '":"'])
+    expect((await reader.search(text)).hits).toMatchObject([{ row }]);
+});
+
 it('cannot be made to spell out what it masks', async () => {
   const { store, reader } = newStore('31', 'WAL', { mask: (text) => text.replaceAll('hunter2', '*') });
   store.say('s', 'user', 'use hunter2');
