@@ -2,16 +2,16 @@ import { messageOf } from '../errors.js';
 import { NO_COMMENTS, refuser, tooDeep, tooMany, type FileKind, type Refuse } from './file-kind.js';
 
 const NOT_A_NUMBER = 'JSON has no NaN, Infinity or None. Write a number or null.';
-const STRAYS: Record<string, string> = {
-  '/': NO_COMMENTS,
-  '#': NO_COMMENTS,
-  '`': 'is a Markdown fence. Remove it, and the closing one.',
-  N: NOT_A_NUMBER,
-  I: NOT_A_NUMBER,
-  "'": 'JSON needs double quotes. Replace the single ones.',
-  '\u201C': 'has a curly quote, as pasted text may. Type a straight one in its place.',
-  '\u00A0': 'has a no-break space, as pasted text may. Type a plain space in its place.',
-};
+const STRAYS = new Map([
+  ['/', NO_COMMENTS],
+  ['#', NO_COMMENTS],
+  ['`', 'is a Markdown fence. Remove it, and the closing one.'],
+  ['N', NOT_A_NUMBER],
+  ['I', NOT_A_NUMBER],
+  ["'", 'JSON needs double quotes. Replace the single ones.'],
+  ['\u201C', 'has a curly quote, as pasted text may. Type a straight one in its place.'],
+  ['\u00A0', 'has a no-break space, as pasted text may. Type a plain space in its place.'],
+]);
 const CUT_SHORT = 'ends before its JSON does. It may have been cut short: save it again.';
 
 /** The index of the quote that ends a string, or -1. */
@@ -27,21 +27,20 @@ function closingQuote(text: string, opening: number): number {
 /** Measures the text in constant memory, before a parser builds anything, and names the usual slips. */
 function survey(text: string, kind: FileKind, refuse: Refuse): { isOpen: boolean } {
   let [depth, values, last] = [0, 0, ''];
-  const marks = /[^ \t\r\n]/g;
-  while (marks.test(text)) {
-    const at = marks.lastIndex - 1;
+  for (let at = 0; at < text.length; at++) {
     const mark = text[at]!;
+    if (mark === ' ' || mark === '\n' || mark === '\t' || mark === '\r') continue;
     if (mark === '"') {
-      marks.lastIndex = closingQuote(text, at) + 1;
-      if (marks.lastIndex === 0) return { isOpen: true };
+      at = closingQuote(text, at);
+      if (at < 0) return { isOpen: true };
     } else if (mark === '{' || mark === '[') {
       if (++depth > kind.maxDepth) refuse(tooDeep(kind), at);
     } else if (mark === '}' || mark === ']') {
       if (last === ',') refuse('JSON allows no comma before a closing bracket. Remove it.', at);
       depth--;
-    } else if (STRAYS[mark] && (last !== '' || !/\w/.test(mark))) refuse(STRAYS[mark], at);
+    } else if (STRAYS.has(mark) && (last !== '' || !/\w/.test(mark))) refuse(STRAYS.get(mark)!, at);
     else if (last === '') refuse(`is not JSON. ${kind.whenOther ?? 'Check that it is the right file.'}`);
-    if (',[{'.includes(mark) && ++values > kind.maxItems) refuse(tooMany(kind, 'values'));
+    if ((mark === ',' || mark === '[' || mark === '{') && ++values > kind.maxItems) refuse(tooMany(kind, 'values'));
     last = mark;
   }
   if (last === '') refuse('is empty. Check that it is the right file.');

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { readFile, stat } from 'node:fs/promises';
+import { readFileSync, statSync } from 'node:fs';
 import { messageOf } from '../errors.js';
 import { refuser, tooLarge, type FileKind } from './file-kind.js';
 
@@ -9,12 +9,19 @@ import { refuser, tooLarge, type FileKind } from './file-kind.js';
  */
 export async function readText(file: string, kind: FileKind, { lossy = false } = {}): Promise<string> {
   const refuse = refuser(kind, file);
-  const unreadable = (error: NodeJS.ErrnoException): never =>
-    refuse(error.code === 'ENOENT' ? 'no such file. Check the path.' : `cannot be read: ${messageOf(error)}`);
-  const stats = await stat(file).catch(unreadable);
+  // A folder holds hundreds of small files, and each trip to the thread pool takes longer than reading one.
+  const attempt = <Result>(read: (file: string) => Result): Result => {
+    try {
+      return read(file);
+    } catch (error) {
+      const isAbsent = (error as NodeJS.ErrnoException).code === 'ENOENT';
+      return refuse(isAbsent ? 'no such file. Check the path.' : `cannot be read: ${messageOf(error)}`);
+    }
+  };
+  const stats = attempt((path) => statSync(path));
   if (!stats.isFile()) refuse('is not a file. Check the path.');
   if (stats.size > kind.maxMiB * 2 ** 20) refuse(tooLarge(kind));
-  const bytes = await readFile(file).catch(unreadable);
+  const bytes = attempt((path) => readFileSync(path));
   const { legacyHookDecode } = await import('@exodus/bytes/encoding-lite.js');
   const text = legacyHookDecode(bytes);
   const damage = lossy ? -1 : text.search(isUtf8(bytes) ? /\0/ : /[\0\uFFFD]/);

@@ -101,7 +101,8 @@ function surveyNodes(document: Document, kind: FileKind, refuse: Refuse): void {
 export function parseYamlText(text: string, file: string, kind: FileKind): YamlText {
   const source = text.replace(/\r\n?/g, '\n');
   const refuse = refuser(kind, file, source);
-  surveyTokens(source, kind, refuse);
+  // A text this short cannot hold too much of anything, and its depth is measured once it is parsed.
+  if (source.length > MAX_ALIASES) surveyTokens(source, kind, refuse);
   const lineCounter = new LineCounter();
   const options = { lineCounter, prettyErrors: false, merge: true, uniqueKeys: false, logLevel: 'error' } as const;
   let document: Document;

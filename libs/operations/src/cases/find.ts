@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
 import { CASE_FILE, OnceoverError, readText } from '@onceover/contract';
@@ -20,7 +21,7 @@ function topKeys(text: string): string[] {
 const isMeantAsCase: Sniffer = (keys) => keys.includes('journey') || (keys.includes('app') && keys.includes('state'));
 
 async function sniff(file: string, isWanted: Sniffer): Promise<boolean> {
-  if ((await stat(file)).size > SNIFFED_FILE.maxMiB * 2 ** 20) return false;
+  if (statSync(file).size > SNIFFED_FILE.maxMiB * 2 ** 20) return false;
   const text = (await readText(file, SNIFFED_FILE, { lossy: true })).replace(/[\0\uFFFD]/g, '');
   return isWanted(
     topKeys(text).map((key) => key.toLowerCase()),
