@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
 /** How often a waiter looks for itself, in case a wake-up was lost. */
-export const POLL_MS = 250;
+const POLL_MS = 250;
 
 /** A sleep that can be cut short. A ring while nobody sleeps is kept for the next sleeper. */
 export class Alarm {

@@ -36,7 +36,7 @@ export interface Page {
   stale: boolean;
 }
 
-export const USUAL_PAGE = 50;
+const USUAL_PAGE = 50;
 export const MAX_PAGE = 2000;
 /** How far back the call of a page's first result is looked for. */
 const LOOK_BACK = 32;

@@ -8,7 +8,7 @@ type Step = Extract<Item, { kind: 'work' }>['steps'][number];
 
 const SPEAKERS = { prompt: 'You', steer: 'You, mid-turn', reply: 'Hermes', reasoning: 'Reasoning', notice: 'Notice' };
 
-export const timeOf = (at: number): string => new Date(at).toLocaleString('sv');
+const timeOf = (at: number): string => new Date(at).toLocaleString('sv');
 
 /** Tabs and Windows line ends cannot steer a terminal, and code is full of them. */
 const asText = (text: string): string => text.replaceAll('\r\n', '\n').split('\t').map(plain).join('\t');

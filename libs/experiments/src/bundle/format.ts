@@ -1,7 +1,7 @@
 import { digest, OnceoverError, type CaseInput } from '@onceover/contract';
 import * as v from 'valibot';
 
-export const BUNDLE_FORMAT = 'onceover-regression.v1';
+const BUNDLE_FORMAT = 'onceover-regression.v1';
 
 const BundleSchema = v.strictObject({
   format: v.literal(BUNDLE_FORMAT),

@@ -23,7 +23,7 @@ const LABELS: Record<keyof Account, string> = {
   rowsAtEnd: 'Rows at end',
 };
 
-export const titleOf = ({ fault, write, point }: ScenarioResult): string =>
+const titleOf = ({ fault, write, point }: ScenarioResult): string =>
   `${fault} on ${write.label}${write.number > 1 ? ` (write ${write.number})` : ''}${point ? ` at ${point}` : ''}`;
 
 const gist = ({ findings, reason }: ControlResult): string => findings[0]?.message ?? reason ?? '';

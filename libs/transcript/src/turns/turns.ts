@@ -24,7 +24,7 @@ export interface TurnOptions {
   earlier?: Row[];
 }
 
-export const USUAL_MAX_CHARS = 1200;
+const USUAL_MAX_CHARS = 1200;
 const NOUNS = { command: 'command', read: 'read', edit: 'edit', other: 'other call' };
 
 function workOf(steps: Step[]): Work {
