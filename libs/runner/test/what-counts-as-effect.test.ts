@@ -77,3 +77,7 @@ test('a typed password, a settings row and a one-time code are masked under any 
   expect(evidence.scenarios[0].pass.delta.map(({ table }) => table)).toEqual(['orders', 'settings']);
   expect(JSON.stringify(evidence)).not.toMatch(/planted-|73914682/);
 });
+
+test('a slow journey whose effect is waited for gets a verdict', async () => {
+  expect(await afterCommit({ settle: '50ms', timeout: '300ms', journey: [{ pause: '200ms' }, BUY] })).toBe('PASS');
+});

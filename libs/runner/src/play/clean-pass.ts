@@ -11,6 +11,7 @@ export interface CleanPass {
   pass: Pass;
   /** The page's text after each step that sent a write and the waits that follow it. */
   screens: Map<number, string>;
+  /** A whole number, as time limits are made from it and Node takes no other. */
   durationMs: number;
   slowestWriteMs: number;
 }
@@ -70,7 +71,7 @@ export async function cleanPass(session: Session, { waits, again }: CleanOptions
       await user.perform(step, again?.quietMs);
     },
   });
-  const durationMs = Math.max(0, wire.elapsedMs - watchedMs);
+  const durationMs = Math.max(0, Math.round(wire.elapsedMs - watchedMs));
   if (failures.length > 0) throw failures[0];
   if (!again) {
     session.app.assertAlive();
