@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { BUY, runFixture, verdicts } from './fixtures.js';
+import { BUY, IDEMPOTENT, KNOWN, runFixture, verdicts } from './fixtures.js';
 
 const schema = 'CREATE TABLE IF NOT EXISTS stock (id PRIMARY KEY, units); INSERT OR IGNORE INTO stock VALUES (1, 1);';
 const contention = {
@@ -38,4 +38,13 @@ test('a wrong baseline proves nothing', async () => {
   expect((await compete(GUARDED, { baseline: { query: 'SELECT units FROM stock', equals: 5 } })).verdict).toBe(
     'INVALID',
   );
+});
+
+test('an app that will not wait for a lock is not blamed for the gate', async () => {
+  const impatient = "db.pragma('busy_timeout = 0');";
+  expect(verdicts(await compete(impatient + GUARDED))).toBe('PASS PASS PASS');
+  const race = async (handler) =>
+    verdicts(await runFixture({ handler: impatient + handler, faults: 'concurrent_duplicate' }));
+  expect(await race(IDEMPOTENT)).toBe('PASS PASS');
+  expect(await race(`${KNOWN} await sleep(50); send(201, known ?? add())`)).toBe('FAIL PASS');
 });

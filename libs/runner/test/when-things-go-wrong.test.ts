@@ -32,6 +32,27 @@ test.for([
     'ERROR',
     /journey\[1\] click "#nope": the selector matches nothing/,
   ],
+  [
+    'a wrong selector is answered with the right ones',
+    {
+      page: '<input name="q"><input id="item-name"><button>Buy</button>',
+      before: [{ goto: '/' }, { fill: { selector: '#item', value: 'tea' }, timeout: '300ms' }],
+    },
+    'ERROR',
+    /the page has #item-name, \[name="q"\]\./,
+  ],
+  [
+    'a setup that needs an empty folder',
+    { app: { setup: [node('console.error("Folder is not empty"); process.exit(1)')] } },
+    'ERROR',
+    /give it \{data\}\/app/,
+  ],
+  [
+    'a save by GET',
+    { handler: 'send(200, add())', journey: [{ request: { path: '/buy' } }] },
+    'INVALID',
+    /did change `orders`: a save by GET/,
+  ],
   ['a journey with no write', { journey: [{ request: { path: '/' } }] }, 'INVALID', /sent no write/],
   ['a write that saves nothing', { handler: 'send(200, {})', settle: '100ms' }, 'INVALID', /changed nothing/],
   ['a write that is refused', { handler: 'send(422, { error: "no item" })' }, 'ERROR', /422.*no item/],

@@ -3,6 +3,7 @@ export { toolEventOf } from './audit/tool-event.js';
 export type { Audit, AuditedExperiment, AuditedRun, ToolUse } from './audit/types.js';
 export { DEFECTS, type Defect } from './defects.js';
 export { judge, RULES_VERSION, whyUntestable } from './judge.js';
+export { carriesPassword } from './learn/payload.js';
 export { learn, mayLandLate, type Profile } from './learn/profile.js';
 export { findWrites, labelOf } from './learn/writes.js';
 export { identify, judgeScenario } from './scenario.js';

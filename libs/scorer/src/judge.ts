@@ -3,7 +3,7 @@ import type { Evidence, References, RunResult, ScenarioResult, Verdict } from '@
 import { describeEnding } from './client/outcome.js';
 import { judgeContention } from './contention.js';
 import { rerunCommand } from './rerun.js';
-import { judgeControl } from './control.js';
+import { judgeControl } from './control/control.js';
 import { partsOf } from './learn/effect.js';
 import { writesIn } from './learn/payload.js';
 import { learn, type Profile } from './learn/profile.js';
@@ -13,7 +13,7 @@ import { describeEdit } from './state/compare-edits.js';
 import { orPlainCheck } from './unfaulted.js';
 
 /** Raised whenever the same evidence could get another verdict. */
-export const RULES_VERSION = 1;
+export const RULES_VERSION = 2;
 
 /** Why the clean runs give nothing to hold a scenario against, if they do not. */
 export function whyUntestable(
@@ -22,11 +22,13 @@ export function whyUntestable(
 ): string | undefined {
   const sent = writesIn(profile.references.once[0]);
   if (sent.length === 0) {
+    const changed = profile.references.once[0].delta.map(({ table }) => `\`${table}\``).join(', ');
+    const byRead = changed && ` It did change ${changed}: a save by GET or by WebSocket cannot be faulted.`;
     const blocked =
       blockedHosts.length > 0
         ? ` These hosts were blocked, and may belong in allow_hosts: ${blockedHosts.join(', ')}.`
         : '';
-    return `The journey sent no write (POST, PUT, PATCH or DELETE), so there is nothing to break. Add the step that saves, and a "see:" step after it.${blocked}`;
+    return `The journey sent no write (POST, PUT, PATCH or DELETE), so there is nothing to break. Add the step that saves, and a "see:" step after it.${byRead}${blocked}`;
   }
   if (partsOf(profile.effect).length > 0 && profile.savingWrites.length > 0) return undefined;
   const unsteady = [...profile.effect.unsteady];

@@ -16,7 +16,7 @@ import { diagnose } from './diagnose.js';
 import { checkExpectations, dirtyScope } from './expectations.js';
 import type { Profile } from './learn/profile.js';
 import { attemptsAt, isAccepted, labelOf } from './learn/writes.js';
-import { combine, observed, type Assessment } from './observation.js';
+import { combine, noted, observed, type Assessment } from './observation.js';
 import { assessState } from './state/assess.js';
 import { excerpt } from './words.js';
 
@@ -28,6 +28,7 @@ const SIGNED_OUT =
   'The restart signed the user out, so the retry never reached the write. Store sessions on disk, fix the signing key in app.env, or sign in again in retry:.';
 const PORT_GONE =
   'After the restart, nothing answered at the second port that the page uses. Keep that port the same on every start, and make app.ready wait for it.';
+const SAVED_ONCE = 'Storage is right: the action is saved once. What fails is what the user is told.';
 
 /** A scenario whose fault fired. */
 type Played = ScenarioEvidence & Required<Pick<ScenarioEvidence, 'pass' | 'fired'>>;
@@ -89,6 +90,7 @@ function assess(rules: Rules, profile: Profile, scenario: Played): Assessment {
   const isCutShort = pass.stopped !== undefined && profile.savingWrites.some(({ step }) => step > write.step);
   if (isCutShort) state.observations = state.observations.filter(({ kind }) => kind === 'repeated');
   const parts = [state, outcome];
+  if (state.observations.length === 0 && outcome.observations.length > 0 && !isCutShort) parts.push(noted(SAVED_ONCE));
   if (state.observations.length + outcome.observations.length === 0) {
     const last = attemptsAt(write, pass).at(-1)!;
     if (last !== first && isAccepted(last)) parts.push(checkRecord(profile, pass, first, last));

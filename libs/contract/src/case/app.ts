@@ -29,7 +29,7 @@ const line = v.pipe(
   }),
   v.check(
     (argv) => !needsShell(argv),
-    'uses shell syntax, and no shell is involved. Move variables to env: and earlier commands to setup:, or write [sh, -c, "…"].',
+    'uses shell syntax, and no shell is involved. Move variables to app.env and earlier commands to app.setup, or write [sh, -c, "…"].',
   ),
 );
 const command = oneOf([line, words], (input) => (Array.isArray(input) ? words : line), expected('a command'));

@@ -7,6 +7,8 @@ import type { Scratch } from '../host/scratch.js';
 import { Placeholders } from '../placeholders.js';
 import { inheritedEnvironment } from './environment.js';
 
+const COMMAND_LIMIT_MS = 5 * 60_000;
+
 /** A problem that the app's own output helps to explain. */
 export class AppError extends OnceoverError {
   constructor(
@@ -73,13 +75,10 @@ export class Site {
     const timer = setTimeout(() => void group.kill(), COMMAND_LIMIT_MS);
     const { succeeded, text } = await group.ended;
     clearTimeout(timer);
-    if (!succeeded)
-      throw new AppError(
-        'command_failed',
-        `"${argv[0]}" in ${field} ${text}. It must finish with code 0, within 5 minutes.`,
-        this,
-      );
+    if (succeeded) return;
+    const mend = /(not|non-?|be) ?empty/i.test(this.log.lines.join())
+      ? "{data} holds the app's home folder. If the command needs an empty one, give it {data}/app."
+      : 'It must finish with code 0, within 5 minutes.';
+    throw new AppError('command_failed', `"${argv[0]}" in ${field} ${text}. ${mend}`, this);
   }
 }
-
-const COMMAND_LIMIT_MS = 5 * 60_000;

@@ -8,7 +8,7 @@ import type { Tab } from './tab.js';
 
 export type BrowserStep = Exclude<Step, { kind: 'request' | 'pause' | 'screenshot' }>;
 
-const selectorOf = ({ operand }: Step): string | undefined =>
+export const selectorOf = ({ operand }: Step): string | undefined =>
   typeof operand === 'string' ? operand : (operand as { selector?: string } | null)?.selector;
 
 /** The first match that the user can see. */
@@ -85,17 +85,6 @@ export async function stillHolds(tab: Tab, step: Step): Promise<boolean> {
   if (step.kind === 'upload') return field.texts[0] !== '';
   if (step.kind === 'fill' || step.kind === 'select') return field.texts.includes(step.operand.value);
   return field.checked === (step.kind === 'check');
-}
-
-/** A selector for a visible control that offers to try again. */
-export async function retryControl(tab: Tab): Promise<string | undefined> {
-  const controls = tab.page
-    .locator('button, a, [role=button]')
-    .filter({ hasText: /retry|again|resend/i, visible: true });
-  const [selector] = await controls.evaluateAll((all) =>
-    all.map((c) => (c.id ? `#${c.id}` : `text=${c.textContent?.trim()}`)),
-  );
-  return selector;
 }
 
 /** Whether the page itself marks a field as holding a secret. */

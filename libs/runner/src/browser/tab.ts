@@ -120,6 +120,11 @@ export class Tab {
     return Promise.race([picture, sleep(3000, undefined, { ref: false })]);
   }
 
+  async forgetUser(): Promise<void> {
+    await this.page.context().clearCookies();
+    await this.page.evaluate('localStorage.clear(), sessionStorage.clear()').catch(() => {});
+  }
+
   /** Its proxy's port may go to another scenario, which must not get this page's late requests. */
   async goOffline(): Promise<void> {
     await this.page

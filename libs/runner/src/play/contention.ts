@@ -7,7 +7,7 @@ import type { Run } from '../run.js';
 import { within, type Session } from '../session/session.js';
 import { recordBody, recordReply } from '../session/wire.js';
 import { StepFailure } from '../step-failure.js';
-import { race } from './race.js';
+import { race, type Race } from './race.js';
 
 const ARRIVAL_PATIENCE_MS = 5000;
 const TRAILING_COMMIT_MS = 30;
@@ -27,11 +27,9 @@ function compete(session: Session, operand: RequestSpec): Promise<void> {
   });
 }
 
-async function trial(
-  run: Run,
-  invariants: Invariant[],
-  play: (session: Session) => Promise<Pick<Trial, 'overlapped' | 'proof'>>,
-): Promise<Trial> {
+type Overlap = Pick<Trial, 'overlapped' | 'proof'>;
+
+async function trial(run: Run, invariants: Invariant[], play: (session: Session) => Promise<Overlap>): Promise<Trial> {
   const session = await run.session();
   return within(session, async () => {
     const { wire, stores, sanitizer } = session;
@@ -67,7 +65,7 @@ export async function playContention(run: Run, contention: Contention): Promise<
   });
 
   const competitors = requests.flatMap((request) => Array<RequestSpec>(times).fill(request));
-  const together = async (session: Session): Promise<Pick<Trial, 'overlapped' | 'proof'>> => {
+  const together = async (session: Session, gated: string[]): Promise<Overlap & Pick<Race, 'outranGate'>> => {
     const held: { request: HeldRequest; record: Exchange }[] = [];
     session.user.isHeldUp = () => held.some(({ record }) => record.fate === 'pending');
     session.wire.begin(async (request, record, forward) => {
@@ -77,10 +75,10 @@ export async function playContention(run: Run, contention: Contention): Promise<
     });
     const finished = Promise.all(competitors.map((request) => compete(session, request)));
     await Promise.race([finished, pollUntil(() => held.length === competitors.length, ARRIVAL_PATIENCE_MS)]);
-    const { replies, overlapped, proof } = await race(
+    const { replies, overlapped, proof, outranGate } = await race(
       session,
       held.map(({ request }) => request),
-      tables,
+      gated,
       usualMs,
     );
     held.forEach(({ request, record }, index) => {
@@ -91,12 +89,19 @@ export async function playContention(run: Run, contention: Contention): Promise<
       request.answer(reply);
     });
     await finished;
-    return { overlapped: overlapped && held.length === competitors.length, proof };
+    return { overlapped: overlapped && held.length === competitors.length, proof, outranGate };
+  };
+  const round = async (gated: string[]): Promise<Trial> => {
+    let wasRefused = false;
+    const played = await trial(run, invariants, async (session) => {
+      const { outranGate, ...overlap } = await together(session, gated);
+      wasRefused = outranGate && run.testCase.settle === undefined;
+      return overlap;
+    });
+    return wasRefused ? round([]) : played;
   };
   const limit = pLimit(run.width);
-  const trials = await Promise.all(
-    Array.from({ length: repetitions }, () => limit(() => trial(run, invariants, together))),
-  );
+  const trials = await Promise.all(Array.from({ length: repetitions }, () => limit(() => round(tables))));
   const { statuses, reply_fields, baseline } = contention;
   return {
     rules: { statuses, reply_fields, baseline, invariants, controlInvariants: control.invariants },

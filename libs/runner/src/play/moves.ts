@@ -8,7 +8,7 @@ import { recordBody, recordReply } from '../session/wire.js';
 import type { Treatment } from '../sinks/sink.js';
 import type { Trap } from '../sinks/sinks.js';
 import { unlessUngated } from '../stores/stores.js';
-import { race } from './race.js';
+import { GateRefused, race } from './race.js';
 import { NotApplicable, type Stage } from './stage.js';
 
 const COMMIT_PATIENCE_MS = 2000;
@@ -100,12 +100,13 @@ export class Schedule implements Record<Move, () => Promise<void> | void> {
     const { stage, request } = this;
     const { clean, profile } = stage.lessons;
     stage.note('proxy', 'sends two copies at once', { to: 'app' });
-    const { replies, proof } = await race(
+    const { replies, proof, outranGate } = await race(
       stage.session,
       [request, request],
       stage.scenario.tables,
       clean.slowestWriteMs + profile.lagMs / 2,
     );
+    if (outranGate && profile.lagMs === 0) throw new GateRefused();
     stage.note('store', proof);
     // The client is given a success if there is one. The other copy stands for a resend that nobody waits for.
     for (const reply of replies.toSorted((a, b) => Number(isSuccess(a)) - Number(isSuccess(b)))) this.#take(reply);

@@ -12,7 +12,15 @@ export interface Race {
   overlapped: boolean;
   /** How that was ensured, in words. */
   proof: string;
+  /** Every request was answered while its writes were still held back. */
+  outranGate: boolean;
 }
+
+/**
+ * The app gave up at the gate's lock and did not wait, as with SQLite and no busy timeout. That failure is our doing,
+ * so the race is played again on fresh data, with no gate.
+ */
+export class GateRefused extends Error {}
 
 /** Sends requests together, and keeps their writes back until each has had time to make its checks. */
 export async function race(
@@ -50,11 +58,12 @@ export async function race(
     await Promise.all(gates.map((gate) => gate.release()));
   }
   const waiting = requests.length - ended;
+  const outranGate = gates.length > 0 && waiting === 0;
   const proof =
     gates.length === 0
-      ? 'has no gate, so the race is left to chance'
+      ? 'is not gated, so the race is left to chance'
       : parked === undefined
         ? `holds its write lock for ${Math.round(dwellMs)} ms, with ${waiting} of ${requests.length} requests unanswered, and lets go`
         : `shows ${parked} of ${requests.length} writers parked at the gate, and lets go`;
-  return { replies: await Promise.all(replies), overlapped, proof };
+  return { replies: await Promise.all(replies), overlapped, proof, outranGate };
 }

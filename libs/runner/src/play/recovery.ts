@@ -1,6 +1,7 @@
 import { describeStep, EDIT_MARK, headerOf } from '@onceover/contract';
 import type { Exchange, Recovery, Step } from '@onceover/contract';
-import { retryControl, stillHolds } from '../browser/steps.js';
+import { retryControl } from '../browser/controls.js';
+import { stillHolds } from '../browser/steps.js';
 import type { Tab } from '../browser/tab.js';
 import { pollUntil, sleep } from '../host/wait.js';
 import { StepFailure } from '../step-failure.js';

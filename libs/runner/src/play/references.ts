@@ -1,8 +1,8 @@
-import { OnceoverError, type Delta, type Pass, type References } from '@onceover/contract';
-import { findWrites } from '@onceover/scorer';
+import type { Delta, Pass, References } from '@onceover/contract';
+import { carriesPassword, findWrites } from '@onceover/scorer';
 import { sleep } from '../host/wait.js';
 import type { Run } from '../run.js';
-import { STEP_MEND, within, type Session } from '../session/session.js';
+import { within, type Session } from '../session/session.js';
 import { cleanPass, type CleanPass } from './clean-pass.js';
 import { watchLateChanges } from './late.js';
 
@@ -30,9 +30,9 @@ async function once(session: Session, waits: boolean): Promise<CleanPass> {
   if (waits) await restAfterBefore(session);
   const clean = await cleanPass(session, { waits });
   const { stopped } = clean.pass;
-  if (stopped)
-    throw new OnceoverError('step_failed', `The journey fails with no fault. ${stopped.message} ${STEP_MEND}`);
-  return clean;
+  if (!stopped) return clean;
+  const step = session.run.testCase.journey[stopped.step]!;
+  throw await session.brokenStep(step, `The journey fails with no fault. ${stopped.message}`);
 }
 
 /** The second deliberate action: the case's `control:` steps, or else the journey again from where it began. */
@@ -42,9 +42,17 @@ async function twice(session: Session, waits: boolean, first: CleanPass, startPa
   if (writes.length === 0) return first.pass;
   if (control) return (await cleanPass(session, { waits, again: { steps: control } })).pass;
   const goesByItself = journey.find(({ kind }) => kind !== 'request')?.kind === 'goto';
-  if (startPage?.startsWith('http') && !goesByItself) await session.user.perform({ kind: 'goto', operand: startPage });
   const quietMs = Math.min(timeout, 1500 + 2 * first.durationMs);
-  return (await cleanPass(session, { waits, again: { writes, quietMs } })).pass;
+  const { user, wire } = session;
+  const walkAgain = async (): Promise<Pass> => {
+    if (startPage?.startsWith('http') && !goesByItself) await user.perform({ kind: 'goto', operand: startPage });
+    return (await cleanPass(session, { waits, again: { writes, quietMs } })).pass;
+  };
+  const pass = await walkAgain();
+  if (!user.tab || !pass.stopped || wire.writes.length > 0 || !first.pass.exchanges.some(carriesPassword)) return pass;
+  // The journey signs in, and an app shows that form only to a stranger.
+  await user.tab.forgetUser();
+  return walkAgain();
 }
 
 async function onceAndTwice(

@@ -3,6 +3,7 @@ import { describePoint } from '@onceover/faults';
 import type { Run } from '../run.js';
 import { SetupError, type Session } from '../session/session.js';
 import { FaultedWalk } from './faulted-walk.js';
+import { GateRefused } from './race.js';
 import { restAfterBefore } from './references.js';
 import { NotApplicable, Stage, type Lessons, type Scenario } from './stage.js';
 
@@ -37,10 +38,12 @@ export async function playScenario(run: Run, scenario: Scenario, lessons: Lesson
   const rested = lessons.settleMs > 0 ? restAfterBefore(session) : Promise.resolve();
   const outcome = await rested
     .then(() => new FaultedWalk(stage).play())
-    .catch((error: unknown) =>
-      error instanceof NotApplicable ? { notApplicable: error.message } : { problem: session.problemOf(error) },
-    );
+    .catch((error: unknown) => {
+      if (error instanceof GateRefused) return error;
+      return error instanceof NotApplicable ? { notApplicable: error.message } : { problem: session.problemOf(error) };
+    });
   await session.close();
+  if (outcome instanceof GateRefused) return playScenario(run, { ...scenario, tables: [] }, lessons);
   const { user, sanitizer } = session;
   return {
     ...blankEvidence(scenario),

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { messageOf, OnceoverError, type Problem } from '@onceover/contract';
+import { messageOf, OnceoverError, type Problem, type Step } from '@onceover/contract';
 import { App } from '../app/app.js';
 import { AppError, Site } from '../app/site.js';
+import { controlsInPlaceOf } from '../browser/controls.js';
 import type { Lane } from '../browser/pool.js';
 import { reservePort } from '../host/ports.js';
 import type { Run } from '../run.js';
@@ -33,8 +34,6 @@ export async function within<Result>(session: Session, work: () => Promise<Resul
     throw new SetupError(session.problemOf(error));
   }
 }
-
-export const STEP_MEND = 'Mend that step. If the app is only slow, give the step a longer timeout.';
 
 /** One app on fresh data, with one user who has done the `before` steps. */
 export class Session {
@@ -135,16 +134,22 @@ export class Session {
 
     this.newIntent();
     for (const [index, step] of testCase.before.entries()) {
-      await this.user.perform(step).catch((error: unknown) => {
+      await this.user.perform(step).catch(async (error: unknown) => {
         if (!(error instanceof StepFailure)) throw error;
-        throw new OnceoverError(
-          'step_failed',
-          `before[${index}] ${this.sanitizer.message(error.message)} ${STEP_MEND}`,
-        );
+        throw await this.brokenStep(step, `before[${index}] ${this.sanitizer.message(error.message)}`);
       });
     }
     // These are not kept, but they teach the redactor the passwords and tokens of the sign-in.
     this.sanitizer.studyTraffic();
+  }
+
+  /** The error for a step that fails with no fault. */
+  async brokenStep(step: Step, failure: string): Promise<OnceoverError> {
+    const { tab } = this.user;
+    const offered = tab ? await controlsInPlaceOf(tab, this.user.filled(step)).catch(() => []) : [];
+    const others = offered.length > 0 ? `: the page has ${offered.join(', ')}` : '';
+    const mend = `Mend that step${others}. If the app is only slow, give the step a longer timeout.`;
+    return new OnceoverError('step_failed', `${failure} ${mend}`);
   }
 
   newIntent(): void {

@@ -15,6 +15,9 @@ export function bodyFields({ headers, body }: Exchange): [string, Cell][] {
 
 export const queryFields = ({ url }: Exchange): [string, string][] => [...new URLSearchParams(url.split('?')[1])];
 
+export const carriesPassword = (request: Exchange): boolean =>
+  bodyFields(request).some(([name]) => /pass(word|wd)?\]?$|pwd/i.test(name));
+
 export const writesIn = (pass: Pass): Exchange[] => pass.exchanges.filter(({ method }) => isWriteMethod(method));
 
 const textsSentIn = (pass: Pass): string[] =>

@@ -1,9 +1,9 @@
 import { headerOf, isSinkTable, pathOf, type Delta, type Exchange, type Pass } from '@onceover/contract';
 import { isTrafficTable } from '../state/bookkeeping.js';
 import { tableOf, type Changes, type Entry, type Value } from '../state/values.js';
-import { bodyFields } from './payload.js';
+import { carriesPassword } from './payload.js';
 
-const SESSION_TABLE = /session|login|sign_?in/i;
+const SESSION_TABLE = /session|login|sign_?in|remember_?(me|token)|(refresh|auth)_?token/i;
 const SIGN_IN_PATH = /\/(log|sign)[-_]?in(\.\w+|\/)?$/i;
 const MASK = /\[secret:\w+\]/g;
 
@@ -34,7 +34,7 @@ function signInTables(
     const cookie = headerOf(write.reply?.headers ?? [], 'set-cookie');
     const issued = new Set([...(cookie?.match(MASK) ?? []), ...exchanges.slice(exchange + 1).flatMap(credentialsIn)]);
     for (const held of credentialsIn(write)) issued.delete(held);
-    const signsIn = cookie !== undefined || bodyFields(write).some(([name]) => /pass(word|wd)?$|pwd/i.test(name));
+    const signsIn = cookie !== undefined || carriesPassword(write);
     return [...read(after)].flatMap(([table, { added }]) => {
       const rows = added.slice(tableOf(read(before), table).added.length).map(textsOf);
       const isCredential = rows.some((texts) => texts.some((text) => issued.has(text)));

@@ -1,5 +1,14 @@
-import type { Write } from '@onceover/contract';
-import { NO_CHANGES, type Changes, type TableChanges } from '../state/values.js';
+import type { Pass, Write } from '@onceover/contract';
+import { unmatched } from '../collections.js';
+import {
+  NO_CHANGES,
+  tableOf,
+  tagged,
+  type Changes,
+  type Edit,
+  type Entry,
+  type TableChanges,
+} from '../state/values.js';
 import { partsOf } from './effect.js';
 import { bodyFields } from './payload.js';
 import { checkpointOf, type Profile } from './profile.js';
@@ -12,9 +21,31 @@ export interface Work {
   toggles: boolean;
 }
 
-function ends(profile: Profile, write: Write): [Changes, Changes] {
-  const { before = [], after = [] } = checkpointOf(write, profile.references.once[0]) ?? {};
+function ends(profile: Profile, write: Write, pass = profile.references.once[0]): [Changes, Changes] {
+  const { before = [], after = [] } = checkpointOf(write, pass) ?? {};
   return [profile.read(before), profile.read(after)];
+}
+
+/** Rows need not come in the order in which they were made. */
+const newAmong = (all: Entry[], earlier: Entry[]): Entry[] => unmatched(earlier, all, ({ key }) => key).extra;
+
+/** What changed between the two ends of one write in a clean pass. */
+export function changesBy(profile: Profile, write: Write, pass: Pass): Changes {
+  const [before, after] = ends(profile, write, pass);
+  const outcome = ({ before: row, column, to }: Edit): string => `${row.key} ${column} ${tagged(to)}`;
+  return new Map(
+    [...after].map(([table, { keyColumns, added, removed, edits }]) => {
+      const earlier = tableOf(before, table);
+      const settled = new Set(earlier.edits.map(outcome));
+      const made = {
+        keyColumns,
+        added: newAmong(added, earlier.added),
+        removed: newAmong(removed, earlier.removed),
+        edits: edits.filter((edit) => !settled.has(outcome(edit))),
+      };
+      return [table, made];
+    }),
+  );
 }
 
 const summary = ({ added, removed, edits }: TableChanges): string =>

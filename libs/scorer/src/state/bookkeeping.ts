@@ -11,6 +11,10 @@ export const isCounter = (column: string): boolean => speaksOfAttempts(column) |
 export const isReceiptTable = (table: string): boolean =>
   /idem(pot|$)|receipt|dedup|processed|audit|attempt|(^|[_:])logs?$/i.test(table);
 
+/** A table that tells what became of other rows. */
+export const isHistoryTable = (table: string): boolean =>
+  isReceiptTable(table) || /histor|revision|version|activit|change_?log|transition|notification/i.test(table);
+
 const STATE_STAMP = /(?<!updat|modifi|access|us|touch)ed(_?at|_?on|_?date|_?time)?$|paid|sent|done/i;
 
 /** The present time in a column that is not named for a state, as `deleted_at` and `paid_on` are. */
@@ -24,3 +28,7 @@ export const isTrafficTable = (table: string): boolean =>
 /** A column named for how much of something the user wants. */
 export const isQuantity = (column: string): boolean =>
   /qty|quantity|amount|units|votes|likes|seats|total|points|count$|^n$/i.test(column);
+
+/** A column named for something that is added up. */
+export const isTotal = (column: string): boolean =>
+  isQuantity(column) || /cents|credit|balance|stock|score|\.length$/i.test(column);

@@ -19,8 +19,10 @@ function strayChanges(profile: Profile, table: string, changes: TableChanges): A
     const name = `${table}.${column}`;
     if (unsteady.has(name) || edits.some((effect) => effect.table === table && effect.column === column)) continue;
     const { from, to } = found[0]!;
+    // Each deliberate action stamps the time here too.
+    if (deliberateColumns.has(name) && to === '<now>') continue;
     strays.push(
-      deliberateColumns.has(name) && to !== '<now>'
+      deliberateColumns.has(name)
         ? compareEdits(profile, { table, column, expected: [], by: 'value', sameRows: true, toggles: false }, found)
         : noted(`\`${name}\` went from ${quoted(from)} to ${quoted(to)}, which no deliberate action explains.`),
     );

@@ -1,0 +1,33 @@
+import { cellText, type Write } from '@onceover/contract';
+import { bodyFields, queryFields } from '../learn/payload.js';
+import type { Profile } from '../learn/profile.js';
+import { changesBy } from '../learn/work.js';
+import { attemptsAt } from '../learn/writes.js';
+import { isCounter, isHistoryTable, isLastSeenStamp, isTotal } from '../state/bookkeeping.js';
+import { stepOf, type Edit } from '../state/values.js';
+
+/** Whether an edit puts a value in place, and does not add to the one that was there. */
+function setsValue(edit: Edit, sent: Set<string>): boolean {
+  const { from, to, column } = edit;
+  // The second action has other text to save.
+  if (String(to).includes('{intent}')) return false;
+  const isSent = sent.has(String(to));
+  const step = stepOf(edit);
+  if (step === undefined) return isSent || !from || !String(to).startsWith(String(from));
+  // A deposit into an empty account also leaves the number that was sent.
+  if (isTotal(column)) return isSent && !sent.has(String(Math.abs(step)));
+  return isSent || /status|state/i.test(column) || [from, to].every((value) => /^[01]$/.test(String(value)));
+}
+
+/** Whether a write only sets values or removes rows, as an edit form does. A second one rightly finds nothing to do. */
+export function onlySettles(profile: Profile, write: Write): boolean {
+  const [clean] = profile.references.once;
+  const request = attemptsAt(write, clean)[0]!;
+  const sent = new Set([...bodyFields(request), ...queryFields(request)].map(([, cell]) => cellText(cell)));
+  const work = [...changesBy(profile, write, clean)].flatMap(([table, made]) => (isHistoryTable(table) ? [] : [made]));
+  if (work.some(({ added }) => added.length > 0)) return false;
+  // Totals that move with a removal follow from it.
+  if (work.some(({ removed }) => removed.length > 0)) return true;
+  const edits = work.flatMap((made) => made.edits).filter((edit) => !isCounter(edit.column) && !isLastSeenStamp(edit));
+  return edits.length > 0 && edits.every((edit) => setsValue(edit, sent));
+}
