@@ -6,6 +6,8 @@ const script = (path: string): string[] => [process.execPath, ...process.execArg
 
 const SUITES: Record<string, string[]> = {
   runs: script('recovery.ts'),
+  sqlite: script('observe-sqlite.ts'),
+  servers: script('observe-servers.ts'),
   experiments: script('experiments.ts'),
   operations: script('operations/main.ts'),
   proxy: script('recorder.ts'),

@@ -1,4 +1,4 @@
-// Starts PostgreSQL and MariaDB on loopback, on temporary data, for the length of one test run.
+// Starts PostgreSQL and MariaDB on loopback, on temporary data, for the length of one test run or benchmark.
 import { execFile, execFileSync, spawn, type SpawnOptions } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
@@ -7,15 +7,12 @@ import { createServer, type AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import type {} from 'vitest';
-import type { TestProject } from 'vitest/node';
 import { isRoot, mariadbProgram, postgresPrograms } from './programs.js';
 
-declare module 'vitest' {
-  interface ProvidedContext {
-    /** An administrator's URL for each server. */
-    servers: { postgres: string; mysql: string };
-  }
+/** An administrator's URL for each server. */
+export interface ServerUrls {
+  postgres: string;
+  mysql: string;
 }
 
 const run = promisify(execFile);
@@ -81,7 +78,7 @@ async function startMariadb(program: string, folder: string): Promise<string> {
   return `mysql://tester:${password}@127.0.0.1:${port}`;
 }
 
-export default async function startServers(project: TestProject): Promise<() => Promise<void>> {
+export async function startServers(): Promise<{ urls: ServerUrls; stop(): Promise<void> }> {
   const programs = { postgres: postgresPrograms(), mariadb: mariadbProgram() };
   const folder = mkdtempSync(join(tmpdir(), 'onceover-databases-'));
   chmodSync(folder, 0o711);
@@ -95,11 +92,10 @@ export default async function startServers(project: TestProject): Promise<() => 
   ] as const;
   try {
     const [postgres, mysql] = await Promise.all(starts);
-    project.provide('servers', { postgres, mysql });
+    return { urls: { postgres, mysql }, stop: stopServers };
   } catch (error) {
     await Promise.allSettled(starts);
     await stopServers();
     throw error;
   }
-  return stopServers;
 }

@@ -7,7 +7,7 @@ export default defineConfig({
   test: {
     ...base.test,
     include: ['{libs,apps}/*/test/**/*.db-test.ts', 'tools/test/*.db-test.ts'],
-    globalSetup: ['tools/databases/servers.ts'],
+    globalSetup: ['tools/databases/global-setup.ts'],
     fileParallelism: false,
   },
 });

@@ -1,21 +1,27 @@
-// Times the calls of one run: npx tsx --conditions=@onceover/source libs/observers/bench/sqlite.ts [rows]
+// Times an observer's calls in one run, on a SQLite file of 100 tables.
 import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
-import { observeSqlite } from '../src/index.js';
+import { observeSqlite } from '@onceover/observers';
 
-const ROWS = Number(process.argv[2] ?? 100_000);
 const [TABLES, MARKS, POLLS, POLL_GAP_MS] = [100, 6, 25, 15];
 
-async function measure(layout: 'even' | 'one table' | 'without rowid', journal: string, writeEvery: number) {
+const LAYOUTS = ['even', 'one table', 'without rowid'] as const;
+
+async function measure(
+  total: number,
+  layout: (typeof LAYOUTS)[number],
+  journal: string,
+  writeEvery: number,
+): Promise<object> {
   const scratch = mkdtempSync(join(tmpdir(), 'onceover-bench-'));
   const path = join(scratch, 'app.db');
   const app = new Sqlite(path);
   app.exec(`PRAGMA journal_mode = ${journal}; PRAGMA cache_size = 100; BEGIN`);
   for (let table = 0; table < TABLES; table++) {
-    const rows = layout === 'even' ? ROWS / TABLES : table === 0 ? ROWS : 1;
+    const rows = layout === 'even' ? total / TABLES : table === 0 ? total : 1;
     app.exec(`
       CREATE TABLE t${table} (id INTEGER PRIMARY KEY, body TEXT, amount) ${layout === 'without rowid' ? layout : ''};
       WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${rows})
@@ -25,7 +31,7 @@ async function measure(layout: 'even' | 'one table' | 'without rowid', journal: 
 
   const observer = observeSqlite({ path, scratch });
   let [ms, peakRss, peakHeap] = [0, 0, 0];
-  const timed = async (call: () => Promise<unknown>) => {
+  const timed = async (call: () => Promise<unknown>): Promise<void> => {
     await sleep(POLL_GAP_MS);
     const start = performance.now();
     await call();
@@ -44,13 +50,21 @@ async function measure(layout: 'even' | 'one table' | 'without rowid', journal: 
   await observer.close();
   app.close();
   rmSync(scratch, { recursive: true });
-  return { layout, journal, writes: Math.ceil(POLLS / writeEvery), ms: Math.round(ms), fileMB, rssMB, heapMB };
+  return {
+    rows: total,
+    layout,
+    journal,
+    writes: Math.ceil(POLLS / writeEvery),
+    ms: Math.round(ms),
+    fileMB,
+    rssMB,
+    heapMB,
+  };
 }
 
 const results = [];
-for (const layout of ['even', 'one table', 'without rowid'] as const) {
-  for (const journal of ['wal', 'delete']) {
-    for (const writeEvery of [4, 1]) results.push(await measure(layout, journal, writeEvery));
-  }
-}
+for (const total of [100_000, 1_000_000])
+  for (const layout of LAYOUTS)
+    for (const journal of ['wal', 'delete'])
+      for (const writeEvery of [4, 1]) results.push(await measure(total, layout, journal, writeEvery));
 console.table(results);
