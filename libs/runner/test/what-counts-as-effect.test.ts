@@ -27,6 +27,25 @@ test.for([
     "an outbox row that names another host's path",
     { handler: andOnce("INSERT INTO extra VALUES ('POST', 'http://warehouse.example/orders')") },
   ],
+  [
+    'a duration that the user adds',
+    {
+      schema: 'CREATE TABLE IF NOT EXISTS task AS SELECT 0 AS duration;',
+      handler: andOnce('UPDATE task SET duration = duration + 30'),
+      journey: [{ request: { ...BUY.request, json: { item: 'tea', minutes: 30 } } }],
+    },
+  ],
+  [
+    'a cart that is kept only in the session',
+    {
+      schema: "CREATE TABLE IF NOT EXISTS sessions AS SELECT '' AS data, 1 AS expire_at;",
+      handler: `run("UPDATE sessions SET data = data || 'tea;'"); send(200, {})`,
+    },
+  ],
+  [
+    'a row beside the one that ignore: names',
+    { handler: andOnce('UPDATE account SET credits = credits - 5'), ignore: 'account/2' },
+  ],
   ['an error inside a 200', { handler: `${KNOWN} known || add(); send(200, { ok: !known })` }],
 ])('%s is caught', async ([, options]) => {
   expect(await afterCommit(options)).toBe('FAIL');
@@ -39,6 +58,24 @@ test.for([
       handler: `if (req.url === '/login') return send(200, run('INSERT INTO extra VALUES (random(), 1)')); ${IDEMPOTENT}`,
       journey: [{ request: { path: '/login', json: { code: 7 } } }, BUY],
     },
+  ],
+  [
+    'a time that the app measures',
+    {
+      schema: 'CREATE TABLE IF NOT EXISTS stats AS SELECT 0 AS avg_lead_time;',
+      handler: andOnce('UPDATE stats SET avg_lead_time = avg_lead_time + 5'),
+    },
+  ],
+  [
+    'a flash message in a stored session',
+    {
+      schema: "CREATE TABLE IF NOT EXISTS sessions AS SELECT '' AS data, 1 AS expire_at;",
+      handler: andOnce("UPDATE sessions SET data = data || 'saved;'"),
+    },
+  ],
+  [
+    'a row that ignore: names by its key',
+    { handler: andOnce('UPDATE account SET credits = credits - 5'), ignore: 'account/1' },
   ],
   [
     'a conflict that the case expects',
@@ -80,4 +117,15 @@ test('a typed password, a settings row and a one-time code are masked under any 
 
 test('a slow journey whose effect is waited for gets a verdict', async () => {
   expect(await afterCommit({ settle: '50ms', timeout: '300ms', journey: [{ pause: '200ms' }, BUY] })).toBe('PASS');
+});
+
+test("a double submit does not press the control that took the first one's place", async () => {
+  const { verdict } = await runFixture({
+    handler: 'send(201, add())',
+    page: `<button id="buy">Buy</button><script>const post = () => fetch('/orders', { method: 'POST' });
+      buy.onclick = () => { buy.outerHTML = '<button onclick="post()">Buy another</button>'; post().then(() => document.body.append('Saved')) }</script>`,
+    journey: [{ goto: '/' }, { click: '#buy' }, { see: 'Saved' }],
+    faults: 'double_submit',
+  });
+  expect(verdict).toBe('PASS');
 });

@@ -4,6 +4,7 @@ import { retryControl } from '../browser/controls.js';
 import { stillHolds } from '../browser/steps.js';
 import type { Tab } from '../browser/tab.js';
 import { pollUntil, sleep } from '../host/wait.js';
+import { isNavigation } from '../session/wire.js';
 import { StepFailure } from '../step-failure.js';
 import type { Confirmation } from './confirmation.js';
 import { editableInput, inputsBefore } from './plan.js';
@@ -143,8 +144,7 @@ export class Recoverer {
     const last = wire.writes.at(-1)!;
     const { beforeRetry } = stage.fault;
     const isRedirected = last.fate === 'answered' && headerOf(last.reply?.headers ?? [], 'location') !== undefined;
-    const isNavigation = headerOf(last.headers, 'upgrade-insecure-requests') !== undefined;
-    const showsReply = tab.showsErrorPage || (isNavigation && !isRedirected);
+    const showsReply = tab.showsErrorPage || (isNavigation(last) && !isRedirected);
     if (showsReply && !beforeRetry) {
       evidence.by = 'resubmit';
       stage.note('client', 'resubmits the error page');

@@ -1,4 +1,4 @@
-import { isWriteMethod, type Exchange } from '@onceover/contract';
+import { headerOf, isWriteMethod, type Exchange } from '@onceover/contract';
 import { isLoopback, startProxy } from '@onceover/recorder';
 import type { Exchange as HeldRequest, HeaderList, Reply, RunningProxy } from '@onceover/recorder';
 import { textOf } from '../http/send.js';
@@ -27,6 +27,10 @@ export function isHostAllowed(patterns: string[], hostname: string, port: number
     )
   );
 }
+
+/** Whether the browser sent this to load a page, as it does for a native form. */
+export const isNavigation = ({ headers }: Exchange): boolean =>
+  headerOf(headers, 'upgrade-insecure-requests') !== undefined;
 
 export function recordReply(record: Exchange, { status, headers, body }: Reply): void {
   // The body of a successful read matters only when it is data: a page is judged by its screen.

@@ -1,7 +1,8 @@
 import type { Delta, Evidence, References } from '@onceover/contract';
 import { tableOf, type Changes, type Edit, type Entry, type TableChanges, type Value } from '../state/values.js';
+import { measuredTestFor } from './measurements.js';
 import { Metering } from './metering.js';
-import { findSideTables, requestTestFor, textsOf } from './side-tables.js';
+import { findSideTables, isSessionStore, requestTestFor, textsOf } from './side-tables.js';
 
 export type Ignored = Map<string, string>;
 
@@ -14,6 +15,7 @@ interface Context {
   ignored: Ignored;
 }
 
+const LISTED = 'listed in ignore:';
 const UNPROMPTED = 'changes without any write';
 
 function ignoreTestFor(patterns: string[]): (name: string) => boolean {
@@ -42,12 +44,18 @@ export function learnNoise(context: Context): (delta: Delta) => Changes {
   // A request log or a session is only set aside when the journey also saves something else.
   const sideTables = findSideTables(references.once[0], read, isInput);
   const metering = new Metering([first, second], unprompted);
-  if ([...first.keys()].every((table) => sideTables.has(table) || growing.has(table))) sideTables.clear();
+  const whyAside = (table: string, changes: TableChanges): string | undefined =>
+    sideTables.get(table) ?? (isSessionStore(table, changes) ? 'holds sessions' : undefined);
+  const savesMore = [...first].some(([table, changes]) => !whyAside(table, changes) && !growing.has(table));
+  const isMeasured = measuredTestFor(first, references.once[0]);
 
   const leaveOut = (what: string, why: string): false => {
     if (!ignored.has(what)) ignored.set(what, why);
     return false;
   };
+  const isNamedRow = ignoreTestFor(context.ignore.filter((pattern) => pattern.includes('/')));
+  const isUnnamedRow = (table: string, { key }: Entry): boolean =>
+    !isNamedRow(`${table}/${key}`) || leaveOut(`${table}/${key}`, LISTED);
   const keepsRow = (table: string, entry: Entry): boolean =>
     !growing.has(table) ||
     (textsOf(entry).some(isInput) && !recordsRequest(entry, false)) ||
@@ -59,22 +67,24 @@ export function learnNoise(context: Context): (delta: Delta) => Changes {
     [first, second].every((run) => tableOf(run, table).edits.some((edit) => edit.before.key === before.key));
   const keptEdit = (table: string, edit: Edit): Edit | false => {
     const name = `${table}.${edit.column}`;
-    if (isNamed(name)) return leaveOut(name, 'listed in ignore:');
+    if (isNamed(name)) return leaveOut(name, LISTED);
+    if (!isUnnamedRow(table, edit.before)) return false;
+    if (isMeasured(table, edit)) return leaveOut(name, 'is a measurement');
     if (!drifting.has(name) || isOwnRow(table, edit)) return edit;
     return metering.chargeIn(table, edit) ?? leaveOut(name, UNPROMPTED);
   };
   const withoutNamed = (table: string, entry: Entry): Entry => ({
     ...entry,
     fields: new Map(
-      [...entry.fields].filter(
-        ([column]) => !isNamed(`${table}.${column}`) || leaveOut(`${table}.${column}`, 'listed in ignore:'),
-      ),
+      [...entry.fields].filter(([column]) => !isNamed(`${table}.${column}`) || leaveOut(`${table}.${column}`, LISTED)),
     ),
   });
 
   const filterTable = (table: string, { keyColumns, added, removed, edits }: TableChanges): TableChanges => {
     const rows = (entries: Entry[]): Entry[] =>
-      entries.filter((entry) => keepsRow(table, entry)).map((entry) => withoutNamed(table, entry));
+      entries
+        .filter((entry) => isUnnamedRow(table, entry) && keepsRow(table, entry))
+        .map((entry) => withoutNamed(table, entry));
     return {
       keyColumns,
       added: rows(added),
@@ -85,19 +95,23 @@ export function learnNoise(context: Context): (delta: Delta) => Changes {
 
   const names = [...first].flatMap(([table, { added, removed, edits }]) => [
     table,
+    ...[...added, ...removed, ...edits.map(({ before }) => before)].map(({ key }) => `${table}/${key}`),
     ...[...edits.map(({ column }) => column), ...([...added, ...removed][0]?.fields.keys() ?? [])].map(
       (column) => `${table}.${column}`,
     ),
   ]);
   for (const pattern of context.ignore)
     if (!names.some(ignoreTestFor([pattern])))
-      ignored.set(`${pattern} (matches nothing that the action changes)`, 'listed in ignore:');
+      ignored.set(`${pattern} (matches nothing that the action changes)`, LISTED);
 
   return (delta) =>
     new Map(
       [...read(delta)]
-        .filter(([table]) => !isNamed(table) || leaveOut(table, 'listed in ignore:'))
-        .filter(([table]) => !sideTables.has(table) || leaveOut(table, sideTables.get(table)!))
+        .filter(([table]) => !isNamed(table) || leaveOut(table, LISTED))
+        .filter(([table, changes]) => {
+          const why = savesMore && whyAside(table, changes);
+          return !why || leaveOut(table, why);
+        })
         .map(([table, changes]) => [table, filterTable(table, changes)] as const)
         .filter(([, { added, removed, edits }]) => added.length + removed.length + edits.length > 0),
     );

@@ -20,7 +20,7 @@ export const carriesPassword = (request: Exchange): boolean =>
 
 export const writesIn = (pass: Pass): Exchange[] => pass.exchanges.filter(({ method }) => isWriteMethod(method));
 
-const textsSentIn = (pass: Pass): string[] =>
+export const textsSentIn = (pass: Pass): string[] =>
   writesIn(pass)
     .flatMap((write) => [...bodyFields(write), ...queryFields(write)])
     .map(([, cell]) => cellText(cell));

@@ -1,6 +1,6 @@
 import { headerOf, isSinkTable, pathOf, type Delta, type Exchange, type Pass } from '@onceover/contract';
 import { isTrafficTable } from '../state/bookkeeping.js';
-import { tableOf, type Changes, type Entry, type Value } from '../state/values.js';
+import { tableOf, type Changes, type Entry, type TableChanges, type Value } from '../state/values.js';
 import { carriesPassword } from './payload.js';
 
 const SESSION_TABLE = /session|login|sign_?in|remember_?(me|token)|(refresh|auth)_?token/i;
@@ -19,6 +19,15 @@ export function requestTestFor(exchanges: Exchange[]): (entry: Entry, needsMetho
     const hasPath = words.some((word) => paths.has(word.replace(/^http:\/\/[^/]+:\{port\}/, '')));
     return hasPath && (!needsMethod || words.some((word) => methods.has(word)));
   };
+}
+
+/** Where a web framework keeps flash messages and the like. A table of bookings called `sessions` has no such columns. */
+export function isSessionStore(table: string, { added, removed, edits }: TableChanges): boolean {
+  const columns = Object.keys((added[0] ?? removed[0] ?? edits[0]?.after)?.row ?? {});
+  const has = (name: RegExp): boolean => columns.some((column) => name.test(column));
+  return (
+    /session/i.test(table) && has(/^(sess(ion)?_?)?(data|payload)$|^sess$/i) && has(/expir|lifetime|last_activity/i)
+  );
 }
 
 const credentialsIn = ({ headers }: Exchange): string[] => headers.flatMap(([, value]) => value.match(MASK) ?? []);
