@@ -1,14 +1,15 @@
 import type { Delta } from '@onceover/contract';
+import pLimit from 'p-limit';
 import { badQuery, unknownTable } from './bad-query.js';
 import { jsonTableVersions, type JsonTables } from './json-tables.js';
 import { boundedRows } from './limits.js';
 import type { Observer } from './observer.js';
 import { diffTables } from './row-diff.js';
-import { takingTurns } from './taking-turns.js';
 
 /** Watches a store that is read whole. While nothing changes, `read` should give the same map, to spare a comparison. */
 export function observeTables(read: () => Promise<JsonTables>, absence: Observer['absence']): Observer {
-  const inTurn = takingTurns();
+  // An older read must never replace a newer one.
+  const inTurn = pLimit(1);
   let baseline: JsonTables = new Map();
   let compared: JsonTables | undefined;
   let delta: Delta = [];

@@ -11,7 +11,7 @@ import type { Run } from './run.js';
 
 export type Gathered = Pick<Evidence, 'references' | 'scenarios' | 'log'>;
 
-export interface Gathering {
+interface Gathering {
   run: Run;
   faults: Fault[];
   focus: Focus;

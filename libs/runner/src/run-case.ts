@@ -1,15 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import { EVIDENCE_VERSION, loadCase, parseCase } from '@onceover/contract';
-import type { Case, CaseInput, Evidence, Expectations, FaultChoice, Problem, RunResult } from '@onceover/contract';
+import type { Case, CaseInput, Evidence, FaultChoice, Problem, RunResult } from '@onceover/contract';
 import { FAULTS, isChosen } from '@onceover/faults';
-import type { Redactor } from '@onceover/redact';
 import { judge } from '@onceover/scorer';
 import { BrowserPool } from './browser/pool.js';
 import { gather, type Gathered } from './gather.js';
 import type { Progress } from './progress.js';
 import { Run } from './run.js';
-import { redactorFor } from './session/sanitizer.js';
-import { problemOf } from './session/session.js';
+import { maskedExpectations, redactorFor } from './session/case-secrets.js';
+import { problemOf } from './session/problem.js';
 import { playContention } from './play/contention.js';
 import type { Focus } from './play/plan.js';
 import { storesOf } from './stores/locators.js';
@@ -26,24 +25,6 @@ export interface RunOptions extends Focus {
 
 const newRunId = (): string => randomBytes(6).toString('hex');
 
-/** Stored rows are masked, so the values that they are expected to hold must be too. */
-function maskedExpectations(expect: Expectations, redactor: Redactor): Expectations {
-  const masked = <Value>(name: string, value: Value): Value | string =>
-    typeof value === 'string' ? redactor.field(name, value) : value;
-  const maskedFields = <Value>(fields?: Record<string, Value>): Record<string, Value | string> | undefined =>
-    fields && Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, masked(name, value)]));
-  return {
-    ...expect,
-    rows: expect.rows.map((rows) => ({
-      ...rows,
-      where: masked('where', rows.where),
-      fields: maskedFields(rows.fields),
-      control_fields: maskedFields(rows.control_fields),
-    })),
-    sql: expect.sql.map((sql) => ({ ...sql, query: masked('query', sql.query), equals: masked('equals', sql.equals) })),
-  };
-}
-
 /** Runs a case and gives what was seen, masked and ready to store or judge. */
 export async function gatherEvidence(testCase: Case, options: RunOptions = {}): Promise<Evidence> {
   const { signal, browsers, onProgress } = options;
@@ -55,6 +36,7 @@ export async function gatherEvidence(testCase: Case, options: RunOptions = {}): 
   const run = new Run(testCase, browsers ?? new BrowserPool(), !browsers);
   const redactor = redactorFor(testCase, run.secretKey);
   const { name, file, repeat, ignore, expect, app, control, contention } = testCase;
+  const chosen = options.faults ?? testCase.faults;
   const header = {
     case: {
       name,
@@ -62,13 +44,12 @@ export async function gatherEvidence(testCase: Case, options: RunOptions = {}): 
       repeat,
       ignore,
       ownControl: control && true,
-      unfaulted: (options.faults ?? testCase.faults)?.length === 0,
+      unfaulted: chosen?.length === 0,
       expect: maskedExpectations(expect, redactor),
     },
     startedAt: began.toISOString(),
     freshData: run.isIsolated || app.reset !== undefined,
   };
-  const chosen = options.faults ?? testCase.faults;
   const report = (progress: Progress): void => void (signal?.aborted || onProgress?.(progress));
   const gatherAll = async (): Promise<Gathered & Pick<Evidence, 'contention'>> => {
     const faults = FAULTS.filter((fault) => isChosen(fault, chosen));

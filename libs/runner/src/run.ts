@@ -10,7 +10,7 @@ import { Session } from './session/session.js';
 import { Wire } from './session/wire.js';
 import { storesOf } from './stores/locators.js';
 
-export const needsBrowser = (testCase: Case): boolean =>
+const needsBrowser = (testCase: Case): boolean =>
   allSteps(testCase).some(({ kind }) => kind !== 'request' && kind !== 'pause');
 
 /** Whether every session gets data and a port of its own, so that sessions can run side by side. */

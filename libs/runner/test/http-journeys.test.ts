@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { listeningHost, reservePort } from '../src/host/ports.js';
 import { pollUntil } from '../src/host/wait.js';
 import { gatherEvidence, runCase } from '../src/index.js';
-import { isHostAllowed } from '../src/session/wire.js';
+import { isHostAllowed } from '../src/session/hosts.js';
 import {
   ALWAYS_ADDS,
   BUY,

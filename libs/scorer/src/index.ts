@@ -1,11 +1,11 @@
 export { audit } from './audit/audit.js';
 export { toolEventOf } from './audit/tool-event.js';
 export type { Audit, AuditedExperiment, AuditedRun, ToolUse } from './audit/types.js';
-export { DEFECTS, type Defect } from './defects.js';
-export { judge, RULES_VERSION, whyUntestable } from './judge.js';
+export { whyUntestable } from './invalid/journey.js';
+export { judge, RULES_VERSION } from './judge.js';
 export { carriesPassword } from './learn/payload.js';
 export { learn, mayLandLate, type Profile } from './learn/profile.js';
-export { findWrites, labelOf } from './learn/writes.js';
+export { findWrites } from './learn/writes.js';
 export { identify, judgeScenario } from './scenario.js';
 export { storedText, workOf } from './learn/work.js';
 export { lackingTables } from './state/compare.js';

@@ -1,48 +1,18 @@
 import { isSinkTable, plural, worstVerdict } from '@onceover/contract';
 import type { Evidence, References, RunResult, ScenarioResult, Verdict } from '@onceover/contract';
-import { describeEnding } from './client/outcome.js';
 import { judgeContention } from './contention.js';
 import { rerunCommand } from './rerun.js';
 import { judgeControl } from './control/control.js';
+import { whyUntestable } from './invalid/journey.js';
 import { partsOf } from './learn/effect.js';
-import { writesIn } from './learn/payload.js';
 import { learn, type Profile } from './learn/profile.js';
-import { isAccepted, labelOf } from './learn/writes.js';
-import { judgeScenario, NEEDS_FRESH_DATA } from './scenario.js';
+import { labelOf } from './learn/writes.js';
+import { judgeScenario } from './scenario.js';
 import { describeEdit } from './state/compare-edits.js';
 import { orPlainCheck } from './unfaulted.js';
 
 /** Raised whenever the same evidence could get another verdict. */
 export const RULES_VERSION = 2;
-
-/** Why the clean runs give nothing to hold a scenario against, if they do not. */
-export function whyUntestable(
-  profile: Profile,
-  { blockedHosts, freshData }: Pick<Evidence, 'blockedHosts' | 'freshData'>,
-): string | undefined {
-  const sent = writesIn(profile.references.once[0]);
-  if (sent.length === 0) {
-    const changed = profile.references.once[0].delta.map(({ table }) => `\`${table}\``).join(', ');
-    const byRead = changed && ` It did change ${changed}: a save by GET or by WebSocket cannot be faulted.`;
-    const blocked =
-      blockedHosts.length > 0
-        ? ` These hosts were blocked, and may belong in allow_hosts: ${blockedHosts.join(', ')}.`
-        : '';
-    return `The journey sent no write (POST, PUT, PATCH or DELETE), so there is nothing to break. Add the step that saves, and a "see:" step after it.${byRead}${blocked}`;
-  }
-  if (partsOf(profile.effect).length > 0 && profile.savingWrites.length > 0) return undefined;
-  const unsteady = [...profile.effect.unsteady];
-  if (unsteady.length > 0)
-    return freshData
-      ? `Two clean runs changed ${unsteady.join(', ')} differently, so no effect could be learned. Make the journey save the same on every run.`
-      : `The baseline is dirty: a second clean run found the first one's data in ${unsteady.join(', ')}. ${NEEDS_FRESH_DATA}`;
-  const refused = sent.find((exchange) => !isAccepted(exchange));
-  if (refused)
-    return `The journey saved nothing: ${refused.method} ${refused.url} ${describeEnding(refused)}. Mend the journey so that it succeeds.`;
-  const apart =
-    profile.ignored.size > 0 ? `, apart from ${[...profile.ignored.keys()].join(', ')}, which are left out` : '';
-  return `The journey changed nothing in the observed state${apart}. Check that state: names the store that the app writes to.`;
-}
 
 function describeEffect({ effect }: Profile): string[] {
   return partsOf(effect).map((part) => {

@@ -1,77 +1,18 @@
-import {
-  changesText,
-  headerOf,
-  isSinkTable,
-  type Evidence,
-  type Exchange,
-  type Pass,
-  type ScenarioEvidence,
-  type ScenarioResult,
-} from '@onceover/contract';
+import { changesText, type ScenarioEvidence, type ScenarioResult } from '@onceover/contract';
 import { checkEdit } from './client/edit.js';
-import { checkOutcome, describeEnding } from './client/outcome.js';
+import { checkOutcome } from './client/outcome.js';
 import { checkRecord } from './client/record.js';
 import { checkShownOnce } from './client/screen.js';
 import { diagnose } from './diagnose.js';
-import { checkExpectations, dirtyScope } from './expectations.js';
+import { checkExpectations } from './expectations.js';
+import { whyCutOff, whyInvalid, type Played, type Rules } from './invalid/scenario.js';
 import type { Profile } from './learn/profile.js';
 import { attemptsAt, isAccepted, labelOf } from './learn/writes.js';
 import { combine, noted, observed, type Assessment } from './observation.js';
 import { assessState } from './state/assess.js';
 import { excerpt } from './words.js';
 
-export const NEEDS_FRESH_DATA =
-  'Give each pass fresh data: keep the database under {data}, add app.reset, or put {intent} in what the journey saves.';
-const WIPED =
-  'The app lost its data when it restarted, so the retry proves nothing. Move whatever makes fresh data from app.start to app.setup.';
-const SIGNED_OUT =
-  'The restart signed the user out, so the retry never reached the write. Store sessions on disk, fix the signing key in app.env, or sign in again in retry:.';
-const PORT_GONE =
-  'After the restart, nothing answered at the second port that the page uses. Keep that port the same on every start, and make app.ready wait for it.';
 const SAVED_ONCE = 'Storage is right: the action is saved once. What fails is what the user is told.';
-
-/** A scenario whose fault fired. */
-type Played = ScenarioEvidence & Required<Pick<ScenarioEvidence, 'pass' | 'fired'>>;
-type Rules = Evidence['case'];
-
-function lostEverything(profile: Profile, { fired: { before, after, afterRestart } }: Played): boolean {
-  if (!afterRestart || !profile.differs(before, after) || !profile.differs(after, afterRestart)) return false;
-  const left = profile.read(afterRestart);
-  return [...profile.read(after)].every(([table, saved]) => {
-    const kept = left.get(table);
-    const keptEdit = kept?.edits.some((edit) => saved.edits.some((e) => e.column === edit.column && e.to === edit.to));
-    const keptRows = (['added', 'removed'] as const).some(
-      (v) => saved[v].length > 0 && kept?.[v].length === saved[v].length,
-    );
-    return isSinkTable(table) || (!keptEdit && !keptRows);
-  });
-}
-
-/** Why a restart left the client unable to reach the write at all. */
-function whyCutOff({ write, pass, fired }: Played, clean: Pass): string | undefined {
-  if (!fired.afterRestart) return undefined;
-  const isTurnedAway = ({ reply }: Exchange): boolean =>
-    [401, 403, 419].includes(reply?.status ?? 0) ||
-    ((reply?.status ?? 0) >= 400 && /[cx]srf|authenticity/i.test(reply!.body)) ||
-    /log_?in|sign[-_]?in/i.test(headerOf(reply?.headers ?? [], 'location') ?? '');
-  const later = pass.exchanges.slice(fired.exchange + 1).filter(({ step }) => step >= write.step);
-  if (later.some(isTurnedAway) && !clean.exchanges.some(isTurnedAway)) return SIGNED_OUT;
-  const elsewhere = later.filter(({ url }) => !url.startsWith('/'));
-  return elsewhere.length > 0 && elsewhere.every(({ fate }) => fate === 'broken') ? PORT_GONE : undefined;
-}
-
-/** Why a fault that fired still proved nothing. */
-function whyInvalid(rules: Rules, profile: Profile, scenario: Played, siblings: ScenarioResult[]): string | undefined {
-  const { write, pass, fired, recovery } = scenario;
-  const dirty = rules.expect && dirtyScope(rules.expect, profile.references.once[0], pass);
-  if (dirty) return `The baseline is dirty: earlier passes left rows in ${dirty}. ${NEEDS_FRESH_DATA}`;
-  if (fired.committed === false)
-    return `${labelOf(write)} ${describeEnding(pass.exchanges[fired.exchange]!)} and was not seen committed, so there was no commit to interrupt. ${NEEDS_FRESH_DATA}`;
-  if (fired.unproven) return `The fault never fired. ${fired.unproven} Make the journey do the same work on every run.`;
-  if (lostEverything(profile, scenario) || (fired.afterRestart && siblings.some(({ reason }) => reason === WIPED)))
-    return WIPED;
-  return recovery?.impossible;
-}
 
 function assess(rules: Rules, profile: Profile, scenario: Played): Assessment {
   const { fault, recovery, write, pass, fired } = scenario;

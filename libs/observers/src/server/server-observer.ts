@@ -1,11 +1,11 @@
 import { OnceoverError, type Delta, type Row } from '@onceover/contract';
 import { sql } from 'kysely';
+import pLimit from 'p-limit';
 import { failedQuery, tableNamed, unknownTable } from '../bad-query.js';
 import { codeOf } from '../error-code.js';
 import { boundedRows, MAX_ROWS } from '../limits.js';
 import type { SqlObserver } from '../observer.js';
 import { diffTables } from '../row-diff.js';
-import { takingTurns } from '../taking-turns.js';
 import { toRow } from '../to-row.js';
 import { readCatalog, selectedRow, selectList } from './catalog.js';
 import { Connection } from './connection.js';
@@ -20,7 +20,8 @@ const ATTEMPTS = 5;
 export function serverObserver(server: Server): SqlObserver {
   const { dialect } = server;
   const connection = new Connection(server);
-  const inTurn = takingTurns();
+  // An older read must never replace a newer one.
+  const inTurn = pLimit(1);
   let baseline: Snapshot = new Map();
   let present: Snapshot | undefined;
   let compared: Snapshot | undefined;

@@ -50,7 +50,7 @@ export const damagedAt = (page: number): Error =>
   Object.assign(new Error(`it is damaged at page ${page}`), { code: 'SQLITE_CORRUPT' });
 
 /** A page of a table's b-tree. With rowids only leaves hold rows; without, every cell is a row. */
-export class TreeNode {
+class TreeNode {
   readonly isLeaf: boolean;
   readonly hasRowids: boolean;
   readonly cellCount: number;

@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { copyFileSync, rmSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Delta } from '@onceover/contract';
+import pLimit from 'p-limit';
 import { HeldGates } from '../gates.js';
 import type { SqlObserver } from '../observer.js';
 import { diffTables } from '../row-diff.js';
-import { takingTurns } from '../taking-turns.js';
 import { describeAbsence } from './absence.js';
 import { Baseline } from './baseline.js';
 import { closing, openReadOnly } from './connection.js';
@@ -33,7 +33,8 @@ export function observeSqlite(options: SqliteObserverOptions): SqlObserver {
   const live = new LiveStore(path, options.scratch);
   const prefix = resolve(options.scratch, randomUUID());
   const mirror = `${prefix}-present.db`;
-  const inTurn = takingTurns();
+  // An older read must never replace a newer one.
+  const inTurn = pLimit(1);
   const held = new HeldGates();
   let baseline = new Baseline(`${prefix}-baseline.db`);
   let delta: Delta = [];

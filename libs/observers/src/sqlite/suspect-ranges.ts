@@ -11,7 +11,7 @@ interface Piece extends Range {
   content?: number | string;
 }
 
-export const EVERY_ROWID: Range = { first: -(2n ** 63n), last: 2n ** 63n - 1n };
+const EVERY_ROWID: Range = { first: -(2n ** 63n), last: 2n ** 63n - 1n };
 
 /** Cuts a table into pieces, going down only into pages that changed. */
 export function piecesOf(file: PageFile, rootPage: number, intactRows: (page: number) => number | undefined): Piece[] {

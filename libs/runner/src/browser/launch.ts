@@ -3,7 +3,8 @@ import type { Readable, Writable } from 'node:stream';
 import { OnceoverError } from '@onceover/contract';
 import type { Browser, ConnectOverCDPTransport } from 'playwright-core';
 import { inheritedEnvironment } from '../app/environment.js';
-import { LogTail, ProcessGroup } from '../host/group.js';
+import { ProcessGroup } from '../host/group.js';
+import { LogTail } from '../host/log-tail.js';
 import type { Scratch } from '../host/scratch.js';
 import { findBrowser, INSTALL_BROWSER } from './find.js';
 

@@ -6,7 +6,7 @@ import { StepFailure } from '../step-failure.js';
 import { anyHolds, conditionsOf } from './conditions.js';
 import type { Tab } from './tab.js';
 
-export type BrowserStep = Exclude<Step, { kind: 'request' | 'pause' | 'screenshot' }>;
+type BrowserStep = Exclude<Step, { kind: 'request' | 'pause' | 'screenshot' }>;
 
 export const selectorOf = ({ operand }: Step): string | undefined =>
   typeof operand === 'string' ? operand : (operand as { selector?: string } | null)?.selector;

@@ -1,26 +1,8 @@
 import { spawn, type ChildProcess } from 'node:child_process';
-import { stripVTControlCharacters } from 'node:util';
+import type { LogTail } from './log-tail.js';
 import type { Scratch } from './scratch.js';
 
-const TAIL_CHARACTERS = 8000;
-const TAIL_LINES = 15;
-
-/** The end of what one or more processes printed. */
-export class LogTail {
-  #text = '';
-
-  append(chunk: string): void {
-    const text = this.#text + chunk;
-    // Whole lines only: a line cut in the middle could show the end of a secret without its name.
-    this.#text = text.length > TAIL_CHARACTERS ? text.slice(-TAIL_CHARACTERS).replace(/^.*\n?/, '') : text;
-  }
-
-  get lines(): string[] {
-    return stripVTControlCharacters(this.#text).split(/\r?\n/).filter(Boolean).slice(-TAIL_LINES);
-  }
-}
-
-export interface Launch {
+interface Launch {
   argv: string[];
   cwd: string;
   env: NodeJS.ProcessEnv;
@@ -29,7 +11,7 @@ export interface Launch {
   extraPipes?: number;
 }
 
-export interface Ending {
+interface Ending {
   succeeded: boolean;
   /** Completes a sentence about the program: "exited with code 1". */
   text: string;

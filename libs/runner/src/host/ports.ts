@@ -5,7 +5,7 @@ import { connect, createServer, type Server } from 'node:net';
 const FIRST_PORT = 22_000;
 const PORT_COUNT = 10_000;
 
-export function accepts(host: string, port: number): Promise<boolean> {
+function accepts(host: string, port: number): Promise<boolean> {
   return new Promise((resolve) => {
     const socket = connect(port, host);
     socket.once('error', () => resolve(false));
@@ -30,7 +30,7 @@ function tryListen(port: number): Promise<Server | undefined> {
   });
 }
 
-export interface Reservation {
+interface Reservation {
   port: number;
   release(): void;
 }

@@ -16,7 +16,7 @@ export interface CleanPass {
   slowestWriteMs: number;
 }
 
-export interface CleanOptions {
+interface CleanOptions {
   /** Whether to wait after each write for changes that land late. */
   waits: boolean;
   /** For a second action: the first one's writes, and how long a step may take now that it may be refused. */

@@ -5,12 +5,12 @@ import pLimit from 'p-limit';
 import { pollUntil, sleep } from '../host/wait.js';
 import type { Run } from '../run.js';
 import { within, type Session } from '../session/session.js';
-import { recordBody, recordReply } from '../session/wire.js';
+import { recordBody, recordReply } from '../session/record.js';
 import { StepFailure } from '../step-failure.js';
+import { TRAILING_COMMIT_MS } from './late.js';
 import { race, type Race } from './race.js';
 
 const ARRIVAL_PATIENCE_MS = 5000;
-const TRAILING_COMMIT_MS = 30;
 
 async function read({ stores, sanitizer }: Session, invariants: Invariant[]): Promise<Row[][]> {
   const answers: Row[][] = [];

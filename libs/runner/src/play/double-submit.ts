@@ -2,7 +2,7 @@ import type { Step } from '@onceover/contract';
 import { targetOf } from '../browser/steps.js';
 import type { Tab } from '../browser/tab.js';
 import { pollUntil, sleep } from '../host/wait.js';
-import { isNavigation } from '../session/wire.js';
+import { isNavigation } from '../session/record.js';
 import type { Stage } from './stage.js';
 
 /** A request that comes later than this still counts. It just does not overlap the first. */

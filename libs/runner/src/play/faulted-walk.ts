@@ -6,13 +6,12 @@ import { pollUntil, sleep } from '../host/wait.js';
 import { StepFailure } from '../step-failure.js';
 import { Confirmation } from './confirmation.js';
 import { prepareSecondActivation } from './double-submit.js';
+import { TRAILING_COMMIT_MS } from './late.js';
 import { Schedule } from './moves.js';
 import { Recoverer } from './recovery.js';
 import type { Stage } from './stage.js';
 import { finishPass, walk } from './walk.js';
 
-/** A commit that trails its reply by a moment can look prompt in both clean runs. */
-const TRAILING_COMMIT_MS = 30;
 const MISSING_EFFECT_PATIENCE_MS = 1000;
 /** How long an app is watched for sending again a message whose acknowledgement it never got. */
 const RESEND_WATCH_MS = 1000;

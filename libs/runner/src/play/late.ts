@@ -2,6 +2,8 @@ import type { Delta, Pass } from '@onceover/contract';
 import { sleep } from '../host/wait.js';
 import type { Stores } from '../stores/stores.js';
 
+/** A commit that trails its reply by a moment can look prompt in both clean runs. */
+export const TRAILING_COMMIT_MS = 30;
 const POLL_MS = 25;
 const QUIET_MS = 1000;
 const WATCH_MS = 1500;

@@ -4,7 +4,7 @@ import type { Exchange as HeldRequest, Reply } from '@onceover/recorder';
 import { storedText } from '@onceover/scorer';
 import { pollUntil, sleep } from '../host/wait.js';
 import { send } from '../http/send.js';
-import { recordBody, recordReply } from '../session/wire.js';
+import { recordBody, recordReply } from '../session/record.js';
 import type { Treatment } from '../sinks/sink.js';
 import type { Trap } from '../sinks/sinks.js';
 import { unlessUngated } from '../stores/stores.js';

@@ -1,8 +1,12 @@
-import { isAction, isInput, isSinkTable, type Step, type StepOf, type Write } from '@onceover/contract';
+import { isSinkTable, type Write } from '@onceover/contract';
 import { describePoint, scenariosOf, type Abilities, type Fault } from '@onceover/faults';
 import { storedText, workOf, type Profile } from '@onceover/scorer';
 import type { Run } from '../run.js';
+import { editableInput } from './inputs.js';
 import type { Scenario } from './stage.js';
+
+/** A mailing to a thousand people is interrupted at its first few messages. */
+const MAX_SINK_CALLS = 5;
 
 /** Narrows a run to one write, counted from 1, or to one point. */
 export interface Focus {
@@ -11,18 +15,6 @@ export interface Focus {
 }
 
 export type Planned = Scenario & { notApplicable?: string };
-
-/** The steps that fill in the form which a step sends. */
-export function inputsBefore(journey: Step[], index: number): Step[] {
-  const earlier = journey.slice(0, index).filter(isAction);
-  return earlier.slice(earlier.findLastIndex((step) => !isInput(step)) + 1);
-}
-
-/** The step that types the text which a write stores. */
-export function editableInput(journey: Step[], profile: Profile, write: Write): StepOf<'fill'> | undefined {
-  const fills = inputsBefore(journey, write.step).filter((step) => step.kind === 'fill');
-  return fills.find(({ operand }) => operand.value === storedText(profile, write));
-}
 
 function abilitiesOf(
   { testCase: { journey, app } }: Run,
@@ -44,9 +36,6 @@ function abilitiesOf(
     ),
   };
 }
-
-/** A mailing to a thousand people is interrupted at its first few messages. */
-const MAX_SINK_CALLS = 5;
 
 export function planScenarios(
   run: Run,

@@ -4,10 +4,10 @@ import { retryControl } from '../browser/controls.js';
 import { stillHolds } from '../browser/steps.js';
 import type { Tab } from '../browser/tab.js';
 import { pollUntil, sleep } from '../host/wait.js';
-import { isNavigation } from '../session/wire.js';
+import { isNavigation } from '../session/record.js';
 import { StepFailure } from '../step-failure.js';
 import type { Confirmation } from './confirmation.js';
-import { editableInput, inputsBefore } from './plan.js';
+import { editableInput, inputsBefore } from './inputs.js';
 import { NotApplicable, type Stage } from './stage.js';
 
 /** The page has been given time to react before this starts to count. */

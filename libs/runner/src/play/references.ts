@@ -10,7 +10,7 @@ import { watchLateChanges } from './late.js';
 const LINGER_MS = 300;
 const IDLE_WATCH_MS = 1500;
 
-export interface Taken {
+interface Taken {
   references: References;
   first: CleanPass;
   log: string[];

@@ -1,7 +1,8 @@
 import type { ScenarioEvidence, TimelineEvent } from '@onceover/contract';
 import { describePoint } from '@onceover/faults';
 import type { Run } from '../run.js';
-import { SetupError, type Session } from '../session/session.js';
+import { SetupError } from '../session/problem.js';
+import type { Session } from '../session/session.js';
 import { FaultedWalk } from './faulted-walk.js';
 import { GateRefused } from './race.js';
 import { restAfterBefore } from './references.js';

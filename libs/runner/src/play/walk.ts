@@ -7,7 +7,7 @@ import { StepFailure } from '../step-failure.js';
 /** A page may put off its write, as an autosave does. */
 const WRITE_PATIENCE_MS = 2000;
 
-export interface Route {
+interface Route {
   /** The writes that a clean run sends. Unknown in the first one. */
   writes?: Write[];
   /** In place of the journey. */
@@ -19,7 +19,7 @@ export interface Route {
   afterWrites?(): Promise<void>;
 }
 
-export type Walked = Pick<Pass, 'stopped' | 'baselineProbes'>;
+type Walked = Pick<Pass, 'stopped' | 'baselineProbes'>;
 
 async function baselineProbes({ stores }: Session): Promise<Probes> {
   // An app may make its tables on the first write. A wrong query is reported when it is run again at the end.

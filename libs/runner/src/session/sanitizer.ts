@@ -1,35 +1,10 @@
-import {
-  allSteps,
-  cellText,
-  type Cell,
-  headerOf,
-  type Case,
-  type Delta,
-  type Exchange,
-  type Pass,
-  type Probes,
-  type Row,
-} from '@onceover/contract';
-import { createRedactor, isSecretName, type Redactor } from '@onceover/redact';
+import { cellText, headerOf } from '@onceover/contract';
+import type { Cell, Delta, Exchange, Pass, Probes, Row } from '@onceover/contract';
+import { isSecretName, type Redactor } from '@onceover/redact';
 import type { Site } from '../app/site.js';
 
 const MAX_SCREEN = 20_000;
 const MAX_MESSAGE = 400;
-
-export function redactorFor(testCase: Case, key: Uint8Array): Redactor {
-  const typed = allSteps(testCase).flatMap((step) =>
-    step.kind === 'fill' && step.operand.selector.split(/[^\w-]+/).some(isSecretName) ? [step.operand.value] : [],
-  );
-  const { env, start = [], setup, workers } = testCase.app;
-  const variables = Object.entries(env).flatMap(([name, value]) => (isSecretName(name) ? [value] : []));
-  const flags = [start, ...setup, ...workers].flatMap((argv) =>
-    argv.filter((_, index) => /^--?[\w-]+$/.test(argv[index - 1] ?? '') && isSecretName(argv[index - 1]!)),
-  );
-  const redactor = createRedactor({ key, secrets: [...typed, ...variables, ...flags], keep: /^\{intent\}$/ });
-  // Reading the case's requests teaches it their passwords, before any is sent.
-  redactor.body(JSON.stringify(allSteps(testCase).filter(({ kind }) => kind === 'request')));
-  return redactor;
-}
 
 const SETTING_NAME = /^(\w+_)?(key|name|setting|option)$/i;
 const SETTING_VALUE = /^(\w+_)?(value|val|data|content)$/i;

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { messageOf, OnceoverError, type Problem, type Step } from '@onceover/contract';
+import { OnceoverError, type Problem, type Step } from '@onceover/contract';
 import { App } from '../app/app.js';
 import { AppError, Site } from '../app/site.js';
 import { controlsInPlaceOf } from '../browser/controls.js';
@@ -7,24 +7,13 @@ import type { Lane } from '../browser/pool.js';
 import { reservePort } from '../host/ports.js';
 import type { Run } from '../run.js';
 import { StepFailure } from '../step-failure.js';
-import { redactorFor, Sanitizer } from './sanitizer.js';
 import { fetchJson } from '../stores/fetch-json.js';
 import { Stores } from '../stores/stores.js';
+import { redactorFor } from './case-secrets.js';
+import { problemOf, SetupError } from './problem.js';
+import { Sanitizer } from './sanitizer.js';
 import { User } from './user.js';
 import type { Wire } from './wire.js';
-
-/** A problem whose text is already masked. */
-export class SetupError extends Error {
-  constructor(readonly problem: Problem) {
-    super(problem.message);
-  }
-}
-
-export function problemOf(error: unknown, sanitizer: Pick<Sanitizer, 'text' | 'log'>): Problem {
-  if (error instanceof SetupError) return error.problem;
-  const code = error instanceof OnceoverError ? error.code : 'internal';
-  return { code, message: sanitizer.text(messageOf(error)), log: sanitizer.log };
-}
 
 /** Gives a failure of `work` the session's masked log. */
 export async function within<Result>(session: Session, work: () => Promise<Result>): Promise<Result> {

@@ -1,13 +1,13 @@
-import { headerOf, isWriteMethod, type Exchange } from '@onceover/contract';
+import { isWriteMethod, type Exchange } from '@onceover/contract';
 import { isLoopback, startProxy } from '@onceover/recorder';
-import type { Exchange as HeldRequest, HeaderList, Reply, RunningProxy } from '@onceover/recorder';
-import { textOf } from '../http/send.js';
+import type { Exchange as HeldRequest, RunningProxy } from '@onceover/recorder';
+import { isHostAllowed } from './hosts.js';
+import { BODY_LIMIT, recordBody, recordReply } from './record.js';
 
-const BODY_LIMIT = 256 * 1024;
 /** Pictures, styles and scripts say nothing about what was saved. */
 const ASSET = /^(image|font|style|script|audio|video|manifest|worker)$/;
 
-export interface WireSettings {
+interface WireSettings {
   origin: string;
   allowHosts: string[];
   onBlocked(host: string): void;
@@ -15,32 +15,6 @@ export interface WireSettings {
 
 /** Takes a write of the journey in hand. `forward` lets it through as it is. */
 export type WriteHandler = (request: HeldRequest, record: Exchange, forward: () => Promise<void>) => Promise<void>;
-
-/** A pattern is a host name, with or without a port. `*.example.com` covers the names below it. */
-export function isHostAllowed(patterns: string[], hostname: string, port: number): boolean {
-  return (
-    isLoopback(hostname) ||
-    patterns.some((pattern) =>
-      [hostname, `${hostname}:${port}`].some((host) =>
-        pattern.startsWith('*.') ? host.endsWith(pattern.slice(1).toLowerCase()) : host === pattern.toLowerCase(),
-      ),
-    )
-  );
-}
-
-/** Whether the browser sent this to load a page, as it does for a native form. */
-export const isNavigation = ({ headers }: Exchange): boolean =>
-  headerOf(headers, 'upgrade-insecure-requests') !== undefined;
-
-export function recordReply(record: Exchange, { status, headers, body }: Reply): void {
-  // The body of a successful read matters only when it is data: a page is judged by its screen.
-  const matters = isWriteMethod(record.method) || status >= 400 || headers.some(([, value]) => /[/+]json/.test(value));
-  record.reply = { status, headers, body: matters ? textOf(body, headers, BODY_LIMIT) : '' };
-}
-
-export function recordBody(record: Exchange, bytes: Buffer, headers: HeaderList): void {
-  record.body = textOf(bytes.subarray(0, BODY_LIMIT), headers, BODY_LIMIT);
-}
 
 /** The proxy between one client and one app, and the record of what crossed it. */
 export class Wire {

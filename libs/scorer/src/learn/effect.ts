@@ -37,7 +37,7 @@ export interface Effect {
   unsteady: Set<string>;
 }
 
-export interface CleanRuns {
+interface CleanRuns {
   first: Changes;
   second: Changes;
   /** The second deliberate action, when the app accepted it. */

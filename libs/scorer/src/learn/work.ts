@@ -14,7 +14,7 @@ import { bodyFields } from './payload.js';
 import { checkpointOf, type Profile } from './profile.js';
 import { attemptsAt } from './writes.js';
 
-export interface Work {
+interface Work {
   /** The tables of the effect that this write changes, and how many rows it adds to each. */
   tables: { table: string; added: number }[];
   /** Whether doing it again puts a value back. */
