@@ -129,3 +129,9 @@ test("a double submit does not press the control that took the first one's place
   });
   expect(verdict).toBe('PASS');
 });
+
+test('the digits of an escape in a path are not taken for an id', async () => {
+  const journey = ['/my%20first%20list', '/lists%2F1042'].map((path) => ({ request: { path, json: { item: 'tea' } } }));
+  const { scenarios } = await runFixture({ handler: 'send(201, add())', journey, faults: 'before_delivery' });
+  expect(scenarios.map(({ write }) => write.label)).toEqual(['POST /my%20first%20list', 'POST /*']);
+});

@@ -1,8 +1,9 @@
 import { isOnRoute, isSuccess, pathOf, type Exchange, type Pass, type Write } from '@onceover/contract';
 import { writesIn } from './payload.js';
 
-/** Ids, slugs made from the intent, and masked tokens. `v1` and `oauth2` are names. */
-const isVariable = (segment: string): boolean => /^\d+$|\d.*\d|[{[]/.test(segment);
+/** Ids, slugs made from the intent, and masked tokens. `v1` and `oauth2` are names, and so is `my%20first%20list`. */
+const isVariable = (segment: string): boolean =>
+  /^\d+$|\d.*\d|[{[]|%[57]B/i.test(segment.replace(/%(?![57]B)[\dA-F]{2}/gi, '-'));
 
 function routeOf(exchange: Exchange, twin: Exchange | undefined): string {
   const segments = pathOf(exchange.url).split('/');
