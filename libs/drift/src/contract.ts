@@ -1,5 +1,5 @@
 import { ENOUGH } from './compare.js';
-import { accept, auditBodies, isSuccess, samplesOf, teach, type Endpoint } from './endpoint.js';
+import { accept, auditBodies, isSuccess, replyKeyOf, samplesOf, statusesOf, teach, type Endpoint } from './endpoint.js';
 import { finding, isDrift, serverError, type Finding } from './finding.js';
 import { auditLatency } from './latency.js';
 import { endpointAt, endpointsUnder, find, RouteTree, templates, type RouteNode } from './route-tree.js';
@@ -19,7 +19,8 @@ export interface Route {
   endpoint: Endpoint;
 }
 
-const FORMAT = 1;
+/** Format 1 had no views, and is read as it is. */
+const FORMAT = 2;
 const GONE = [404, 405, 410];
 const MAP_KEYS = new Set(['literals', 'endpoints', 'replies', 'drifted', 'fields']);
 
@@ -37,7 +38,7 @@ export class Contract {
   load(saved?: string): void {
     const revive = (key: string, value: unknown): unknown => (MAP_KEYS.has(key) ? new Map(value as []) : value);
     const { format = FORMAT, root } = JSON.parse(saved ?? '{}', revive) as { format?: number; root?: RouteNode };
-    if (format !== FORMAT) throw new Error(`The contract has format ${format}, and this version reads ${FORMAT}.`);
+    if (format > FORMAT) throw new Error(`The contract has format ${format}, and this version reads up to ${FORMAT}.`);
     this.#tree = new RouteTree(root, this.#tree);
   }
 
@@ -54,15 +55,18 @@ export class Contract {
       node && (sample.status < 400 ? endpointAt(node, sample.method) : node.endpoints.get(sample.method));
     const slow = auditLatency(isSuccess(sample.status) ? endpoint : undefined, sample, latencyLimitMs, this.#endpoints);
     if (!endpoint) return slow;
-    const findings = [...this.#auditStatus(endpoint, sample), ...auditBodies(endpoint, sample, mayKeep)];
-    teach(endpoint, sample, findings.some(isDrift), mayKeep);
+    const key = replyKeyOf(sample);
+    const findings = auditBodies(endpoint, key, sample, mayKeep);
+    if (!endpoint.replies.has(key)) findings.unshift(...this.#auditStatus(endpoint, sample));
+    teach(endpoint, key, sample, findings.some(isDrift), mayKeep);
     return [...findings, ...slow];
   }
 
-  #auditStatus({ replies, accepted }: Endpoint, { status, path }: Sample): Finding[] {
-    if (replies.has(String(status)) || samplesOf(replies) < (accepted ? 1 : ENOUGH.forRule)) return [];
-    const isGone = GONE.includes(status) && [...replies.keys()].some(isSuccess) && this.#isPermanent(path);
-    const expected = [...replies.keys()].join(' or ');
+  #auditStatus(endpoint: Endpoint, { status, path }: Sample): Finding[] {
+    const statuses = statusesOf(endpoint);
+    if (statuses.includes(status) || samplesOf(endpoint.replies) < (endpoint.accepted ? 1 : ENOUGH.forRule)) return [];
+    const isGone = GONE.includes(status) && statuses.some(isSuccess) && this.#isPermanent(path);
+    const expected = statuses.join(' or ');
     return [finding(isGone ? 'route_gone' : 'new_status', isGone ? 'high' : 'note', '$status', expected, `${status}`)];
   }
 

@@ -3,6 +3,7 @@ import { finding, isDrift, type Finding } from './finding.js';
 import { acceptPace, mergePaces, type Pace } from './latency.js';
 import { isJsonType, type Content, type Sample } from './sample.js';
 import { emptyShape, learn, mergeShapes, type MayKeep, type Shape } from './shape.js';
+import { viewOf } from './views.js';
 
 /** The bodies seen in one direction, under one status. */
 export interface Bodies {
@@ -14,6 +15,7 @@ export interface Bodies {
 
 /** One method on one route template. */
 export interface Endpoint extends Pace {
+  /** By status, and then by view if there is one: `200`, `200 5d1c07ab`. */
   replies: Map<string, Bodies>;
   /** Replies that drifted. They join `replies` only when the user accepts them. */
   drifted: Map<string, Bodies>;
@@ -24,6 +26,7 @@ export interface Endpoint extends Pace {
 }
 
 const MOST_NAMES = 50;
+const MOST_VIEWS = 300;
 
 export const emptyEndpoint = (): Endpoint => ({
   replies: new Map(),
@@ -34,10 +37,26 @@ export const emptyEndpoint = (): Endpoint => ({
   accepted: false,
 });
 
-export const isSuccess = (status: number | string): boolean => Number(status) >= 200 && Number(status) < 300;
+export const isSuccess = (status: number): boolean => status >= 200 && status < 300;
 
 export const samplesOf = (replies: Endpoint['replies']): number =>
   [...replies.values()].reduce((sum, { count }) => sum + count, 0);
+
+/** The bodies under each status, with its views taken together. */
+export function byStatus({ replies }: Endpoint): Map<number, Bodies> {
+  const merged = new Map<number, Bodies>();
+  for (const [key, bodies] of replies) merged.set(parseInt(key), mergeBodies(merged.get(parseInt(key)), bodies)!);
+  return merged;
+}
+
+export const statusesOf = ({ replies }: Endpoint): number[] => [
+  ...new Set([...replies.keys()].map((key) => parseInt(key))),
+];
+
+export function replyKeyOf(sample: Sample): string {
+  const view = isSuccess(sample.status) && viewOf(sample);
+  return view ? `${sample.status} ${view}` : String(sample.status);
+}
 
 const union = (one: string[], other: string[]): string[] => [...new Set([...one, ...other])].slice(0, MOST_NAMES);
 
@@ -50,8 +69,13 @@ function learnBody(known: Bodies | undefined, content: Content | undefined, mayK
   return bodies;
 }
 
-export function auditBodies(endpoint: Endpoint, { status, reply, request }: Sample, mayKeep: MayKeep): Finding[] {
-  const known = endpoint.replies.get(String(status));
+export function auditBodies(
+  endpoint: Endpoint,
+  key: string,
+  { status, reply, request }: Sample,
+  mayKeep: MayKeep,
+): Finding[] {
+  const known = endpoint.replies.get(key);
   if (!isSuccess(status) || !reply) return [];
   if (reply.broken) return [finding('unexpected_body', 'high', '$body', 'JSON', 'JSON that does not parse')];
   if (!known) return [];
@@ -67,11 +91,12 @@ export function auditBodies(endpoint: Endpoint, { status, reply, request }: Samp
   return [...against(known.shape, reply.json), ...sent];
 }
 
-export function teach(endpoint: Endpoint, sample: Sample, hasDrifted: boolean, mayKeep: MayKeep): void {
+export function teach(endpoint: Endpoint, key: string, sample: Sample, hasDrifted: boolean, mayKeep: MayKeep): void {
   const replies = hasDrifted ? endpoint.drifted : endpoint.replies;
-  const status = String(sample.status);
-  replies.set(status, learnBody(replies.get(status), sample.reply, mayKeep));
-  if (!isSuccess(status)) return;
+  const known = replies.get(key);
+  if (known || replies.size < MOST_VIEWS || key === String(sample.status))
+    replies.set(key, learnBody(known, sample.reply, mayKeep));
+  if (!isSuccess(sample.status)) return;
   endpoint.request = learnBody(endpoint.request, sample.request, mayKeep);
   if (sample.auth && !endpoint.auth.includes(sample.auth)) endpoint.auth = union(endpoint.auth, [sample.auth]);
   if (sample.path.includes('?'))
@@ -88,7 +113,7 @@ function mergeBodies(one: Bodies | undefined, other: Bodies | undefined): Bodies
 }
 
 function mergeReplies(into: Endpoint['replies'], from: Endpoint['replies']): void {
-  for (const [status, bodies] of from) into.set(status, mergeBodies(into.get(status), bodies)!);
+  for (const [key, bodies] of from) into.set(key, mergeBodies(into.get(key), bodies)!);
 }
 
 export function mergeEndpoints(into: Endpoint, from: Endpoint): void {

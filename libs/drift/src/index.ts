@@ -1,5 +1,5 @@
 export { Contract, type AuditOptions, type Route } from './contract.js';
-export { samplesOf } from './endpoint.js';
+export { samplesOf, statusesOf } from './endpoint.js';
 export { FINDING_KINDS, isDrift, type Finding, type FindingKind } from './finding.js';
 export { looksLikeId } from './identifiers.js';
 export { usualLatency } from './latency.js';

@@ -1,9 +1,9 @@
 import { STATUS_CODES } from 'node:http';
 import type { Route } from './contract.js';
-import { samplesOf, type Bodies } from './endpoint.js';
+import { byStatus, samplesOf, type Bodies } from './endpoint.js';
 import { usualLatency } from './latency.js';
 import { isJsonType } from './sample.js';
-import type { Shape } from './shape.js';
+import { PAGING_KEY, type Shape } from './shape.js';
 
 const METHODS = /^(?:GET|PUT|POST|DELETE|OPTIONS|HEAD|PATCH|TRACE)$/;
 
@@ -12,7 +12,7 @@ function schemaOf({ types, fractional, format, words, items, fields, entries }: 
   // Null alone says only that the real type is not known yet.
   if (names.every((name) => name === 'null')) return {};
   const known = [...(fields ?? [])];
-  const required = known.filter(([, { absent }]) => absent === 0).map(([key]) => key);
+  const required = known.filter(([key, { absent }]) => absent === 0 && !PAGING_KEY.test(key)).map(([key]) => key);
   return {
     type: names.length === 1 ? names[0] : names,
     ...(format && { format }),
@@ -37,9 +37,9 @@ function operationOf({ template, endpoint }: Route): object {
   const { request, replies, query, auth } = endpoint;
   const schema = { type: 'string' };
   const body = request && contentOf(request);
-  const responses = [...replies].map(([status, bodies]) => [
+  const responses = [...byStatus(endpoint)].map(([status, bodies]) => [
     status,
-    { description: STATUS_CODES[status] ?? status, ...contentOf(bodies) },
+    { description: STATUS_CODES[status] ?? `${status}`, ...contentOf(bodies) },
   ]);
   return {
     summary: `Learned from ${samplesOf(replies)} exchanges`,

@@ -1,6 +1,7 @@
 import { emptyEndpoint, isSuccess, mergeEndpoints, type Endpoint } from './endpoint.js';
 import { looksLikeId, namesIn } from './identifiers.js';
 import { isObject, segmentsOf, type Sample } from './sample.js';
+import { absentFrom, type Shape } from './shape.js';
 
 /** One position in the paths of an upstream. */
 export interface RouteNode {
@@ -18,8 +19,9 @@ const MOST_LITERALS = 100;
 const MOST_NAMES = 20_000;
 const MOST_SEGMENTS = 24;
 const MOST_NODES = 5000;
+const ENVELOPE_KEY = /^(?:_embedded|content|data|docs|entries|hits|items|list|payload|records|results?|rows|values?)$/i;
 
-export const emptyNode = (): RouteNode => ({ literals: new Map(), endpoints: new Map() });
+const emptyNode = (): RouteNode => ({ literals: new Map(), endpoints: new Map() });
 
 function absorb(into: RouteNode, from: RouteNode): RouteNode {
   for (const [method, endpoint] of from.endpoints) mergeEndpoints(endpointAt(into, method), endpoint);
@@ -55,12 +57,23 @@ export function find(node: RouteNode | undefined, segments: string[]): RouteNode
   return find(node.literals.get(segments[0]!), rest) ?? find(node.parameter, rest);
 }
 
-/** Whether a route answers this method with an object that has just these keys. */
+/** Whether a route answers this method with a record like this one. */
 function answersLike(node: RouteNode | undefined, { method, status, reply }: Sample): boolean {
-  const fields = node?.endpoints.get(method)?.replies.get(String(status))?.shape?.fields;
-  const keys = isObject(reply?.json) ? Object.keys(reply.json) : [];
+  return isRecordLike(node?.endpoints.get(method)?.replies.get(String(status))?.shape, reply?.json);
+}
+
+function isRecordLike(shape: Shape | undefined, json: unknown): boolean {
+  const fields = shape?.fields;
+  if (!fields || !isObject(json)) return false;
+  const keys = Object.keys(json);
+  const hasSameKeys =
+    keys.every((key) => fields.has(key)) && absentFrom(json, fields).every((key) => fields.get(key)!.absent > 0);
+  if (!hasSameKeys) return false;
+  // Every route of an API may use one envelope, so what is in it decides.
+  const wrapped =
+    'id' in json ? undefined : keys.find((key) => ENVELOPE_KEY.test(key) && typeof json[key] === 'object');
   // `{ ok: true }` is the answer of too many different routes.
-  return keys.length > 2 && fields?.size === keys.length && keys.every((key) => fields.has(key));
+  return wrapped ? isRecordLike(fields.get(wrapped)!.shape, json[wrapped]) : keys.length > 2;
 }
 
 export function endpointsUnder(node: RouteNode, found: Endpoint[] = []): Endpoint[] {
@@ -77,7 +90,7 @@ const sizeOf = (node: RouteNode): number =>
 
 /** Decides which segments are parameters: by their look, by replies that name them, and by siblings that answer alike. */
 export class RouteTree {
-  /** Values by which replies have named records. They are data, so they are not saved. */
+  /** Values by which replies have named records, and paths that proved to end in a parameter. They are data, so they are not saved. */
   readonly #names: Set<string>;
   #size: number;
 
@@ -115,9 +128,16 @@ export class RouteTree {
     if (node.open || isNamed || looksLikeId(word)) return this.#fold(node, []);
 
     const rest = segments.slice(index + 1);
-    if (answersLike(find(node.parameter, rest), sample)) return node.parameter!;
+    const parent = `/${segments.slice(0, index).join('/')}/`;
+    // Remembered, or a reply that drifts would no longer look alike, and would found a route of its own.
+    if (answersLike(find(node.parameter, rest), sample)) this.#names.add(parent + word);
+    if (node.parameter && this.#names.has(parent + word)) return node.parameter;
     const alike = [...node.literals].filter(([, sibling]) => answersLike(find(sibling, rest), sample));
-    if (alike.length + 1 >= LOOKALIKES) return fold(node, new Map(alike).keys());
+    if (alike.length + 1 >= LOOKALIKES) {
+      const words = [word, ...new Map(alike).keys()];
+      for (const folded of words) this.#names.add(parent + folded);
+      return fold(node, words);
+    }
     if (node.literals.size >= MOST_LITERALS) return fold(Object.assign(node, { open: true }), []);
     this.#size++;
     return node.literals.set(word, emptyNode()).get(word)!;

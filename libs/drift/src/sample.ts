@@ -24,6 +24,8 @@ export interface Sample {
   reply?: Content;
   /** The Authorization header's scheme, in lower case. */
   auth?: string;
+  /** The Accept header. It matters only for a reply that is not JSON. */
+  accept?: string;
 }
 
 export const isJsonType = (mediaType: string): boolean => /[/+]json$/.test(mediaType);

@@ -25,7 +25,12 @@ export const MAX_DEPTH = 16;
 const MAX_ITEMS = 200;
 const MAX_FIELDS = 200;
 const MAX_WORDS = 12;
-const ENUM_KEY = /^(?:status|state|type|kind|role|currency|visibility)$/;
+/** Its value says which of several kinds of record an object is. */
+export const VARIANT_KEY = /^(?:type|kind|object|event|event_?[tT]ype|__typename)$/;
+const ENUM_KEY = new RegExp(`^(?:status|state|role|currency|visibility)$|${VARIANT_KEY.source}`);
+/** The first or the last page rightly lacks it. */
+export const PAGING_KEY =
+  /^(?:(?:next|prev|previous)[_-]?(?:page)?[_-]?(?:cursor|token|url|link|offset|marker)?|(?:end|start)?_?cursor|after|before|continuation_?token|@odata\.nextLink|LastEvaluatedKey)$/i;
 
 export const emptyShape = (): Shape => ({ types: {} });
 
@@ -65,7 +70,7 @@ function learnText(shape: Shape, text: string, key: string, mayKeep: MayKeep): v
   if (shape.format !== '') shape.format = common(shape.format, formatOf(text));
   if (shape.words === null || shape.words?.includes(text)) return;
   const words = shape.words ?? [];
-  const isWord = ENUM_KEY.test(key) && words.length < MAX_WORDS && /^[a-z_-]{1,24}$/i.test(text) && mayKeep(text);
+  const isWord = ENUM_KEY.test(key) && words.length < MAX_WORDS && /^[a-z_.-]{1,40}$/i.test(text) && mayKeep(text);
   shape.words = isWord ? [...words, text] : null;
 }
 

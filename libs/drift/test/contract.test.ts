@@ -61,6 +61,23 @@ describe('routes', () => {
     expect(templatesOf(taught(...words.map((word) => get(`/me/${word}`, [{ a: 1, b: 2, c: 3 }]))))).toHaveLength(7);
   });
 
+  test('routes that share only an envelope stay apart', () => {
+    const words = ['users', 'orders', 'carts', 'tags', 'posts', 'teams', 'files'];
+    const page = (word) => get(`/api/${word}`, { count: 1, next: null, results: [{ [word]: 1 }] });
+    const wrapped = (word) => get(`/my/${word}`, { code: 0, message: 'ok', data: { [word]: 1, a: 1, b: 2 } });
+    expect(templatesOf(taught(...words.map(page), ...words.map(wrapped)))).toHaveLength(14);
+    const post = (word) => get(`/posts/${word}`, { data: { a: 1, b: 2, c: 3 } });
+    expect(templatesOf(taught(...words.map(post)))).toEqual(['/posts/{postId}']);
+  });
+
+  test('a folded sibling that drifts does not become a route of its own', () => {
+    const contract = taught(...[...'abcdefghijklmnopqrstu'].map((word) => get(`/posts/${word}`, { a: 1, b: 2, c: 3 })));
+    for (const word of 'afu')
+      expect(brief(contract.observe(get(`/posts/${word}`, { a: 1, b: 2 })))).toEqual([
+        'high missing_required_field $.c',
+      ]);
+  });
+
   test('a declared template regroups what is recorded, and a declared literal wins', () => {
     const contract = taught(
       get('/tags/red'),
@@ -124,6 +141,46 @@ describe('findings', () => {
     expect(brief(contract.observe(get('/orders/1', { ...varied(30), byId: { 7: 'x' } })))).toEqual([
       'high type_mismatch $.byId.*',
     ]);
+  });
+
+  const repeated = (sample) => Array.from({ length: 20 }, () => sample);
+  const asking = (request, value) => get('/api', value, { method: 'POST', request: json(request) });
+  const csv = { accept: 'text/csv', reply: contentOf('a,b', 'text/csv') };
+
+  test.each([
+    ['?fields', get('/a', { id: 1, n: 1 }), get('/a?page=2&fields=id', { id: 1 })],
+    ['?expand', get('/a', { by: 'ada' }), get('/a?expand[]=by', { by: { id: 'ada' } })],
+    ['Accept', get('/a', { id: 1 }), get('/a', {}, csv)],
+    ['GraphQL', asking({ query: '{ me }' }, { data: { me: 1 } }), asking({ query: '{ n }' }, { data: { n: 1 } })],
+    [
+      'JSON-RPC',
+      asking({ jsonrpc: '2.0', method: 'a' }, { result: 1 }),
+      asking({ jsonrpc: '2.0', method: 'b' }, { result: [] }),
+    ],
+    ['the last page', get('/a', { items: [], next_cursor: 'x' }), get('/a', { items: [] })],
+    ['a new kind of record', get('/a', [{ type: 'card', of: { n: 1 } }]), get('/a', [{ type: 'bank', of: {} }])],
+  ])('%s changes the shape, and is healthy', async (_, usual, other) => {
+    const contract = taught(...repeated(usual), ...repeated(other), usual);
+    const audit = await specAuditor(toOpenApi('http://shop.test', contract.routes()));
+    expect([...audit(usual), ...audit(other)]).toEqual([]);
+  });
+
+  test('each view has its own baseline, whatever the arguments', () => {
+    const user = (id, value) => asking({ query: `{ user(id: ${id}) { n } }` }, { data: { user: value } });
+    const contract = taught(...repeated(user(1, { n: 1 })), asking({ query: '{ me }' }, { data: { me: 1 } }));
+    expect(brief(new Contract(contract.save()).observe(user(2, {})))).toEqual([
+      'high missing_required_field $.data.user.n',
+    ]);
+  });
+
+  test('an error is not a new kind of record', () => {
+    const contract = taught(...repeated(get('/a', { type: 'card', n: 1 })));
+    expect(brief(contract.observe(get('/a', { type: 'error' })))).toContain('high missing_required_field $.n');
+  });
+
+  test('one long list does not make a rule', () => {
+    const contract = taught(get('/a', repeated({ id: 1, bio: 'x' })));
+    expect(contract.observe(get('/a', [{ id: 1 }]))).toEqual([]);
   });
 
   test('no start of a document drifts from the whole, and its export describes it', async () => {

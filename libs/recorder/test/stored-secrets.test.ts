@@ -39,6 +39,7 @@ test('no planted secret is in any stored byte', async () => {
   );
   await typed('application/json', `{"pad":"${'x'.repeat(16_355)}","password":"${secret()}"}`);
   await typed('application/json', Buffer.from(`{"password":"${secret()}"}`, 'utf16le'));
+  await typed('application/msgpack', Buffer.from(`\x81\xa8password\xb5${secret()}`, 'latin1'));
   const opaque = await typed('application/json', `{"x":"${secret()}"}`, { 'Content-Encoding': 'unheard-of' });
   expect(opaque.trace.request.body).toMatchObject({ text: '', omitted: expect.any(String) });
   await recorder.stop();
@@ -50,6 +51,14 @@ test('no planted secret is in any stored byte', async () => {
   const searched = [stored, ...decoded].join('').replaceAll('\0', '');
   expect(searched).toContain('user=ada');
   expect(planted.filter((value) => searched.includes(value.slice(0, 9)))).toEqual([]);
+});
+
+test('a token that a route hands out is masked before its first use', async () => {
+  const key = randomBytes(20).toString('hex');
+  const { call, recorder, everyByte } = await recording(answering({ key }));
+  await call('/auth/login/', { body: '{}' });
+  await recorder.stop();
+  expect(everyByte().includes(key)).toBe(false);
 });
 
 test('with auto_redact_headers off, a header is masked only by its look', async () => {

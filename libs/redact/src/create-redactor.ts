@@ -4,6 +4,7 @@ import { redactJson } from './formats/json.js';
 import { redactProse } from './formats/prose.js';
 import { redactUrl } from './formats/url.js';
 import type { Scope } from './formats/scope.js';
+import { issuesSecrets } from './likely-secrets.js';
 import { Masker } from './masker.js';
 import { NUMBER_MARK } from './masks.js';
 import { isSecretName } from './secret-names.js';
@@ -28,6 +29,8 @@ export interface Redactor {
   headers(headers: [string, string][]): [string, string][];
   /** JSON, a form, multipart, XML, HTML or plain text, whole or truncated, and these nested in one another. */
   body(text: string, contentType?: string): string;
+  /** Like `body`. If the URL hands out credentials, as `/login` and `/tokens` do, any long random value is masked too. */
+  reply(url: string, text: string, contentType?: string): string;
   /** A database cell or a variable: masked whole if its name is secret, otherwise like a body. */
   field(name: string, value: string): string;
   /** Free text such as a log: known secrets, `name=value` pairs, bearer tokens and well-known key formats. */
@@ -44,6 +47,7 @@ export function createRedactor({ key, secrets = [], keep, markNumbers }: Redacto
   if (markNumbers) masker.numberMark = NUMBER_MARK;
   for (const secret of secrets) masker.declare(secret);
   const scope = scopeFor(masker, MAX_NESTING);
+  const issuing = { ...scopeFor(masker, MAX_NESTING - 1), isIssuing: true };
   const body: Redactor['body'] = (text, contentType) => masker.settle(() => scope.nested(text, contentType));
 
   return {
@@ -54,6 +58,8 @@ export function createRedactor({ key, secrets = [], keep, markNumbers }: Redacto
         headers.map(([name, value]) => [name, masker.unlessClean(value, () => redactHeader(name, value, scope), name)]),
       ),
     body,
+    reply: (url, text, contentType) =>
+      issuesSecrets(url) ? masker.settle(() => redactContent(text, contentType, issuing)) : body(text, contentType),
     together: (redact) => masker.settle(redact),
     field: (name, value) => (isSecretName(name) ? masker.settle(() => masker.secret(value)) : body(value)),
     text: (text) => masker.settle(() => (/^\s*[[{]/.test(text) ? redactJson(text, scope) : redactProse(text, masker))),

@@ -6,12 +6,14 @@ const QUALIFIER =
 const SECRET_ENDING = new RegExp(
   `(?:${[
     'passwords?|passwd|passphrase|passcode|secrets?|credentials?|authorization|cookies?',
-    'token|(?:access|api|auth|refresh)tokens',
-    '(?:access|api|app|auth|encryption|license|master|private|secret|session|signing|subscription)keys?',
+    'mnemonic|(?:recovery|seed)phrase|securityanswer|(?:client|jwt)assertion|samlresponse',
+    'token(?:hint)?|(?:access|api|auth|refresh)tokens',
+    '(?:access|admin|api|app|application|auth|consumer|encryption|license|master|private|secret)keys?',
+    '(?:session|shared|signing|subscription|unseal)keys?',
     'sess(?:ion)?id',
     '(?:card|cc)(?:number|num|no)|creditcard',
-    '(?:2fa|auth|authorization|backup|mfa|otp|pin|recovery|reset|security|verification)codes?|codeverifier',
-    '(?:admin|auth|db|mail|root|smtp|user)pass|^pass',
+    '(?:2fa|auth|authorization|backup|mfa|oob|otp|pin|recovery|reset|security|verification)codes?|codeverifier',
+    '(?:admin|auth|db|mail|new|old|root|smtp|user)pass|^pass',
   ].join('|')})$`,
 );
 
@@ -37,12 +39,14 @@ export function isSecretName(name: string): boolean {
   return isSecret;
 }
 
+export const wordsOf = (name: string): string[] =>
+  name
+    .slice(-LONGEST_NAME)
+    .match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g)
+    ?.map((word) => word.toLowerCase()) ?? [];
+
 function judgeName(name: string): boolean {
-  const words =
-    name
-      .slice(-LONGEST_NAME)
-      .match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g)
-      ?.map((word) => word.toLowerCase()) ?? [];
+  const words = wordsOf(name);
   while (words.length > 1 && QUALIFIER.test(words.at(-1)!)) words.pop();
   return (
     (SECRET_ENDING.test(words.join('')) || SECRET_WORD.test(words.at(-1) ?? '')) && !HARMLESS.test(words.join(' '))
@@ -51,5 +55,5 @@ function judgeName(name: string): boolean {
 
 /** In a URL or a header a signature is a credential too. In a form or a row it is as likely the end of an email. */
 export function isCredentialName(name: string): boolean {
-  return isSecretName(name) || /(?:^|[-_])(?:sig|signature|hmac)(?:-\w{1,8})?$/i.test(name);
+  return isSecretName(name) || /(?:^|[-_])(?:sig|signature|hmac)(?:-\w{1,8})?$|^(?:x-)?authentication$/i.test(name);
 }

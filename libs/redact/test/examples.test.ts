@@ -23,6 +23,9 @@ describe('url', () =>
       '/login?next=%2Fa%3Ftoken%3D«abc»&q=a%20b',
       '/callback?code=«abc»&state=1',
       '/coupons?code=SPRING&email=a@b.example',
+      '/weather?key=«9f86d081884c7d659a2feaa0c55ad015»&appid=«b1946ac92492d2347c62»&code=«4/0AX4XfWh-q7Zk_2mPq9Lr»',
+      '/a?key=photos/2026/holiday-in-norway.jpeg&ticket=507f1f77bcf86cd799439011&code=Summer-Sale-2026-Promotion',
+      '/reset/MQ/«c3k2ab-9f86d081884c7d65»/',
       '/file?X-Amz-Signature=«abc»',
       '/reset/«9f86d081884c7d65»/edit;jsessionid=«A1B2»?a=1',
       '/api/token/refresh/17/orders/7c9e6679-7425-40de-944b-e07fc1f90ae7',
@@ -41,7 +44,12 @@ describe('headers', () =>
       'Set-Cookie: sid=«abc==»; Path=/; Expires=Wed, 21 Oct 2037 07:28:00 GMT; HttpOnly',
       'Location: next?token=«abc»',
       'Link: </a?token=«abc»>; rel=next',
-      'Idempotency-Key: 7c9e6679-7425',
+      'X-Functions-Key: «q7Zk2mPq9LrT4vXb8NcW1yHd==»',
+      'Authentication: «abc»',
+      'Sec-WebSocket-Protocol: graphql-transport-ws, access_token, «q7Zk2mPq9LrT4vXb8NcW1yHd»',
+      'Sec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==',
+      'Idempotency-Key: 9f86d081884c7d659a2feaa0c55ad015',
+      'X-Order-Key: 7c9e6679-7425-40de-944b-e07fc1f90ae7',
       'Content-Type: application/json; charset=utf-8',
       'ETag: "123abc"',
     ],
@@ -55,6 +63,17 @@ describe('body', () =>
       '{"token":null,"secret":true,"password":"","token_count":7}',
       '{"credentials":{"id":7,"user":"«ann»"},"api_keys":["«a»","«b»"],"after":"x"}',
       '[{"name":"password","value":"«abc»"},{"name":"city","value":"Oslo"}]',
+      '[{"value":"«abc»","path":"password"},{"value":"Oslo","path":"city"},{"Name":"db_pwd","Value":"«x»"}]',
+      '[{"op":"replace","path":"/user/password","value":"«abc»"},{"loc":["body","pin"],"msg":"short","input":"«1»"}]',
+      '{"headers":[["x-api-key","«abc»"],["accept","*/*"]],"required":["password","username"]}',
+      '{"card":{"number":"«4242424242424242»"},"house":{"number":"12"}}',
+      '{"refresh":"«9f86d081884c7d659a2feaa0c55ad015»","code":"ERR_HTTP2_INVALID_CONNECTION_HEADERS","access":"read"}',
+      `{"blob":"«${btoa('{"password":"abc"}')}»","cursor":"${btoa('{"after":123456789}')}"}`,
+      'grant_type=authorization_code&code=«abc»',
+      '<member><name>password</name><value><string>«abc»</string></value></member><name>city</name><value>Oslo</value>',
+      '<password>\n  <value>«abc»</value></password><token></token><value>7</value>',
+      'db:\n  token: |\n    «abc\n    def»\n  host: here',
+      'AccountName=a;AccountKey=«q7Zk2mPq9LrT4vXb8NcW1yHd==»;',
       '{"echo":"it was «hunter2hunter2»","password":"«hunter2hunter2»"}',
       '{"payload":"{\\"token\\":\\"«abc»\\"}","form":"a=1&pwd=«x%21|x!»"}',
       '{"a":1,"password":"«cut sho»',
@@ -70,6 +89,28 @@ describe('body', () =>
       'event: login\ndata: {"token":"«abc»"}\n\n',
     ],
   ));
+
+describe('CSV', () =>
+  examples(
+    (redactor, body) => redactor.body(body, 'text/csv'),
+    ['user,password,city\r\n"a,\nb",«abc»,Oslo\r\nc,«"d""e"|d"e»,\r\n', '"api_key";n\n«a,b»;1'],
+  ));
+
+describe('a reply that hands out a credential', () => {
+  const random = '9f86d081884c7d659a2feaa0c55ad015a3bf4f1b';
+  examples(
+    (redactor, body) => redactor.reply('/users/ada/tokens?x=1', body),
+    [`{"id":"a${random.slice(9)}","sha1":"«${random}»","owner":"507f1f77bcf86cd799439011"}`, `«${random}»\n`],
+  );
+  test('is told by its path', () =>
+    expect(createRedactor().reply('/commits/1?from=/login', `{"sha1":"${random}"}`)).toContain(random));
+});
+
+test('the password in Basic credentials is masked where it is repeated', () => {
+  const redactor = createRedactor({ key });
+  redactor.headers([['Authorization', `Basic ${btoa('ada:open sesame')}`]]);
+  expect(redactor.text('ada: open sesame is wrong')).toBe(`ada: ${maskOf('open sesame')} is wrong`);
+});
 
 describe('text', () =>
   examples(

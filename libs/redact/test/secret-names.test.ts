@@ -8,7 +8,7 @@ test.each(
     password Passwd pwd passphrase PGPASSWORD DB_PASS user[password] password_confirmation passwordHash password2
     secret client_secret SECRET_KEY_BASE AWS_SECRET_ACCESS_KEY token accessToken csrfmiddlewaretoken _csrf X-XSRF-TOKEN
     api_key APIKey x-api-key Authorization Set-Cookie session_id JSESSIONID connect.sid otp otp_code pin cardNumber cvv
-    private_key credentials
+    private_key credentials mnemonic client_assertion SAMLResponse id_token_hint consumer_key new_pass
   `),
 )('%s is secret', (name) => expect(isSecretName(name)).toBe(true));
 

@@ -1,5 +1,5 @@
 import { messageOf, OnceoverError } from '@onceover/contract';
-import { FINDING_KINDS, samplesOf, specAuditor, toOpenApi, usualLatency } from '@onceover/drift';
+import { FINDING_KINDS, samplesOf, specAuditor, statusesOf, toOpenApi, usualLatency } from '@onceover/drift';
 import { acceptBaseline, groupDrift, isMasked, sampleOf } from '@onceover/recorder/recording';
 import type { DriftGroup, TraceFilter, TraceStore } from '@onceover/recorder/recording';
 import type { Context } from '../operation.js';
@@ -41,7 +41,7 @@ export const summary = ({ upstream: typed, route: wanted = '' }: Routes): Promis
           upstream,
           method,
           route: template,
-          statuses: [...endpoint.replies.keys()].map(Number).sort(),
+          statuses: statusesOf(endpoint).sort(),
           samples: samplesOf(endpoint.replies),
           accepted: endpoint.accepted,
           latencyMs: usualLatency(endpoint),

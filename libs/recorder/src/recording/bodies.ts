@@ -19,6 +19,8 @@ export interface ReadBody {
 /** gzip, zip, zstd, xz and bzip2, also as a part of an upload. */
 // eslint-disable-next-line no-control-regex
 const ARCHIVE = /(?:^|\r\n\r\n)(?:\x1f\x8b\x08|PK\x03\x04|\x28\xb5\x2f\xfd|\xfd7zXZ|BZh\d1AY)/;
+/** They have named fields, and no syntax to find them by. */
+const PACKED = /msgpack|cbor|bson/i;
 const UTF_16 = /^(?:\xff\xfe|\xfe\xff|(?:[ -~]\0){4}|(?:\0[ -~]){4})/;
 
 /** A body that cannot be searched for secrets is left out. */
@@ -34,6 +36,7 @@ export function readBody({ bytes, size, truncated }: BodyCopy, headers: HeaderLi
   const end = endOfText(decoded.bytes, isCut);
   if (end !== undefined) return { text: decoded.bytes.toString('utf8', 0, end), size, contentType, isCut };
   const text = decoded.bytes.toString('latin1');
+  if (PACKED.test(contentType ?? '')) return leftOut('it is packed binary data');
   return ARCHIVE.test(text) ? leftOut('it holds an archive') : { text, size, contentType, isCut, isBinary: true };
 }
 
@@ -51,10 +54,10 @@ function decodeStart(bytes: Buffer, headers: HeaderList, limit: number): { bytes
 }
 
 /** Masks first and cuts after, so that the cut never hides the name of a secret whose start it keeps. */
-export function toStored(body: ReadBody, redactor: Redactor, maxChars: number): StoredBody {
+export function toStored(body: ReadBody, mask: Redactor['body'], maxChars: number): StoredBody {
   const { text, size, contentType, isBinary, omitted } = body;
   if (omitted) return { text: '', size, cut: true, omitted };
-  const masked = redactor.body(text.slice(0, maxChars + CUT_MARGIN), contentType);
+  const masked = mask(text.slice(0, maxChars + CUT_MARGIN), contentType);
   const kept = masked.slice(0, maxChars);
   const stored: StoredBody = isBinary
     ? { text: Buffer.from(kept, 'latin1').toString('base64'), size, encoding: 'base64' }

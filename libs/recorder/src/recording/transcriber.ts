@@ -36,6 +36,7 @@ export class Transcriber {
       sent.isCut ||= !isAllOf(sent, capture.requestHeaders);
     }
     const { max_body_chars: maxChars } = this.settings;
+    const maskReply: Redactor['body'] = (text, type) => redactor.reply(capture.path, text, type);
     const trace = redactor.together((): Trace => ({
       id,
       at: new Date(capture.at).toISOString(),
@@ -48,8 +49,8 @@ export class Transcriber {
       drifted: false,
       chaosRule: capture.chaosRule ?? null,
       replayedFrom: capture.replayedFrom ?? null,
-      request: { headers: this.#headers(capture.requestHeaders), body: toStored(sent, redactor, maxChars) },
-      response: { headers: this.#headers(capture.replyHeaders), body: toStored(received, redactor, maxChars) },
+      request: { headers: this.#headers(capture.requestHeaders), body: toStored(sent, redactor.body, maxChars) },
+      response: { headers: this.#headers(capture.replyHeaders), body: toStored(received, maskReply, maxChars) },
       findings: [],
       error: error && redactor.text(error),
     }));
@@ -91,6 +92,7 @@ export class Transcriber {
       request: contentIn(sent),
     };
     if (outcome === 'complete' && method !== 'HEAD' && status !== 206) sample.reply = contentIn(received);
+    if (sample.reply?.json === undefined) sample.accept = headerValue(trace.request.headers, 'accept');
     return this.#store.contracts.observe(trace.upstream, sample, {
       latencyLimitMs: this.settings.latency_spike_threshold_ms,
       mayKeep: (text) => this.#redactor.text(text) === text,

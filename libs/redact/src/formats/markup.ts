@@ -12,6 +12,9 @@ const NAMING_ATTRIBUTE = /^(?:id|key|name|property|type)$/i;
 const HOLDING_ATTRIBUTE = /^(?:content|value)$/i;
 /** Elements whose text is the value of what their attributes name. A `<label id="password">` is not one. */
 const NAMED_CONTAINER = /^(?:entry|field|param|parameter|property|string|textarea)$/i;
+/** XML-RPC and property lists name a value in the element before it: `<name>password</name><value>…`. */
+const NAMING_ELEMENT = /^(?:\w+:)?(?:key|name)$/i;
+const HOLDING_ELEMENT = /^(?:\w+:)?(?:data|string|value)$/i;
 
 interface Attribute {
   name: string;
@@ -23,11 +26,13 @@ interface Attribute {
 export function redactMarkup(text: string, { masker, nested }: Scope): string {
   const rewriter = new Rewriter(text);
   let position = 0;
+  let isValueAwaited = false;
   for (let tag; (tag = matchAt(TAG, text, position));) {
     const element = tag[1]!;
     const { attributes, end } = readAttributes(text, tag.index + tag[0].length);
     const namesSecret = attributes.some(({ name, value }) => NAMING_ATTRIBUTE.test(name) && isSecretName(value));
-    const isSecretElement = isSecretName(element);
+    const isSecretElement: boolean = isSecretName(element) || (isValueAwaited && HOLDING_ELEMENT.test(element));
+    isValueAwaited = false;
     for (const { name, range } of attributes) {
       const secret = isSecretName(name) || ((namesSecret || isSecretElement) && HOLDING_ATTRIBUTE.test(name));
       rewriter.edit(...range, (written) => through(entities, written, secret ? masker.secret : nested));
@@ -40,8 +45,12 @@ export function redactMarkup(text: string, { masker, nested }: Scope): string {
     const start = position + opening[0].length;
     position = nextIndex(CONTENT_END[kind], text, start);
     const redact = isSecretElement || (namesSecret && NAMED_CONTAINER.test(element)) ? masker.secret : nested;
-    const trimmedEnd = start + text.slice(start, position).trimEnd().length;
-    rewriter.edit(start, trimmedEnd, (content) =>
+    const content = text.slice(start, position).trimEnd();
+    isValueAwaited =
+      content === ''
+        ? isSecretElement && text[position + 1] !== '/'
+        : NAMING_ELEMENT.test(element) && isSecretName(content);
+    rewriter.edit(start, start + content.length, () =>
       kind === 'text' ? through(entities, content, redact) : redact(content),
     );
   }

@@ -20,6 +20,8 @@ const ESCAPED_STRING_END = /(?<!\\)\\"|[\r\n]/g;
 const PARAMETER_END = /[\s"'<>&#]/g;
 /** A password may contain punctuation, so that ends a value only before a space or another pair. */
 const WORD_END = /[\s"'<]|\\["nr]|[,;&?](?=\s|$|["']|[\w.-]{1,64}[=:])/g;
+/** YAML's `|` or `>`, which puts the value on the indented lines below. */
+const BLOCK_START = /[|>][+-]?\r?\n( {1,64})(?! )/y;
 const OPENER: Record<string, string> = { ')': '(', ']': '[', '}': '{' };
 
 /** `password=…`, `token: …` and `"secret": "…"` in text that follows no one format. */
@@ -63,6 +65,12 @@ function readValue(text: string, at: number, name: string, inQuery: boolean, mas
     return { start, end: nextIndex(ESCAPED_STRING_END, text, start), redact };
   }
   if (isCookie) return { start: at, end: nextIndex(COOKIES_END, text, at), redact: hide };
+
+  const block = matchAt(BLOCK_START, text, at);
+  if (block) {
+    const start = at + block[0].length;
+    return { start, end: nextIndex(new RegExp(`\\r?\\n(?!${block[1]})`, 'g'), text, start), redact: hide };
+  }
 
   const start = afterScheme(at);
   if (matchAt(ALREADY_MASKED, text, start) || matchAt(OPENS_STRUCTURE, text, start)) return undefined;

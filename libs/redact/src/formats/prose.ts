@@ -14,11 +14,13 @@ const WELL_KNOWN = new RegExp(
   `(?<![\\w-])(?:${[
     /eyJ[\w-]{4}[\w-]*\.[\w-]+(?:\.[\w.-]*[\w-])?/, // JWT
     /(?:AKIA|ASIA)[A-Z\d]{16}\b/, // AWS
-    /(?:gh[opsru]_|github_pat_|glpat-|npm_|hf_(?=[A-Za-z]{30}))(?=\w{0,40}[A-Z\d])[\w-]{20}[\w-]*/, // forges, registries
+    /(?:gh[opsru]_|github_pat_|glpat-|npm_|hf_(?=[A-Za-z\d]{30}))(?=\w{0,40}[A-Z\d])[\w-]{20}[\w-]*/, // forges, registries
     /(?:[rs]k_(?:live|test)|whsec)_\w{8}\w*/, // Stripe
     /sk-(?=[\w-]{0,40}[A-Z\d])[\w-]{20}[\w-]*/, // model providers
     /xox[a-z]-[\w-]{10}[\w-]*/, // Slack
-    /AIza[\w-]{35}/, // Google
+    /AIza[\w-]{35}|(?:ya29\.|GOCSPX-)[\w-]{20}[\w-]*/, // Google
+    /hv[bs]\.[\w-]{24}[\w-]*/, // Vault
+    /(?:shp(?:at|ca|pa|ss)|do[opr]_v1)_[\da-f]{32}[\da-f]*/, // Shopify, DigitalOcean
     /SG\.[\w-]{22}\.[\w-]{43}/, // SendGrid
     /(?:bot)?\d{8,10}:[\w-]{35}(?![\w-])/, // Telegram
   ]
@@ -26,6 +28,8 @@ const WELL_KNOWN = new RegExp(
     .join('|')})`,
   'g',
 );
+const AZURE_KEY = /(?<=\bAccountKey=)[\w+/]{20}[\w+/=]*/g;
+const BASE64_JSON = /(?<![\w+/-])eyJ[\w+/-]{12}[\w+/=-]*/g;
 const WEBHOOK_PATH = /(\/services\/T\w{1,20}\/B\w{1,20}\/|\/api\/webhooks\/\d{15,22}\/)([\w-]+)/g;
 
 /** Every pattern above needs other punctuation than this, a longer word, or a telling one. */
@@ -47,7 +51,14 @@ export function redactProse(text: string, masker: Masker): string {
     .replace(BEARER_TOKEN, masker.secret)
     .replace(WELL_KNOWN, masker.secret)
     .replace(WEBHOOK_PATH, (_, path: string, token: string) => path + masker.secret(token));
+  if (text.includes('AccountKey=')) redacted = redacted.replace(AZURE_KEY, masker.secret);
+  if (text.includes('eyJ')) redacted = redacted.replace(BASE64_JSON, (encoded) => redactBase64(encoded, masker));
   return masker.maskKnown(redacted);
+}
+
+function redactBase64(encoded: string, masker: Masker): string {
+  const json = Buffer.from(encoded, 'base64').toString();
+  return redactPairs(json, masker) === json ? encoded : masker.secret(encoded);
 }
 
 function redactUserinfo(userinfo: string, masker: Masker): string {

@@ -1,6 +1,7 @@
 import { percent, through } from '../encodings.js';
+import { isCredential } from '../likely-secrets.js';
 import type { Masker } from '../masker.js';
-import { isCredentialName, isSecretName } from '../secret-names.js';
+import { isSecretName } from '../secret-names.js';
 import { redactForm } from './form.js';
 import { redactProse } from './prose.js';
 import type { Scope } from './scope.js';
@@ -11,7 +12,7 @@ const CREDENTIAL_FOLLOWS = /^(?:activate|invit(?:e|ation)s?|magic[-_]?(?:link)?|
 export function redactUrl(url: string, scope: Scope): string {
   // `code` is too common a name to be secret, except beside `state` in an OAuth callback.
   const isCallback = /[?&#]state=/.test(url);
-  const isSecret = (name: string) => isCredentialName(name) || (isCallback && name === 'code');
+  const isSecret = (name: string, value: string) => isCredential(name, value) || (isCallback && name === 'code');
   const redacted = url
     .replace(/^[^?#]+/, (path) => redactPath(path, scope.masker))
     .replace(/(?<=[?#])[^#]+/g, (parameters) => redactForm(parameters, scope, isSecret));
@@ -23,9 +24,12 @@ function redactPath(path: string, masker: Masker): string {
   const authority = /^[^/]*\/\/[^/]*/.exec(path)?.[0] ?? '';
   const segments = path.slice(authority.length).split('/');
   const redacted = segments.map((segment, index) => {
+    if (!looksRandom(segment)) return segment;
     const previous = segments[index - 1] ?? '';
-    const isCredential = looksRandom(segment) && (CREDENTIAL_FOLLOWS.test(previous) || isSecretName(previous));
-    return isCredential ? through(percent, segment, masker.secret) : segment;
+    // Django and Laravel put the user between the two: `/reset/MQ/…`.
+    const isAfterUser = /^(?:reset|verify)$/.test(segments[index - 2] ?? '') && /^[\w-]+$/.test(segment);
+    const isLink = isAfterUser || CREDENTIAL_FOLLOWS.test(previous);
+    return isLink || isSecretName(previous) ? through(percent, segment, masker.secret) : segment;
   });
   return authority + redacted.join('/');
 }
