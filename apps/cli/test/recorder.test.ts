@@ -125,7 +125,7 @@ test('an HTTPS upstream is recorded and replayed, if its certificate is trusted'
   for (const body of ['first', 'second']) expect(await (await fetch(url, { method: 'POST', body })).text()).toBe(body);
   const id = (await fetch(url)).headers.get('x-onceover-trace-id');
   expect(await json(['replay', id], trusting)).toMatchObject({ transition: '200 -> 200' });
-  expect(await (await fetch(wary)).text()).toMatch(/self-signed/);
+  expect(await (await fetch(wary)).text()).toMatch(/self-signed.*NODE_EXTRA_CA_CERTS/);
 });
 
 test('the demo tells its five steps', async () => {
@@ -141,6 +141,9 @@ test.each([
   [['chaos', 'add', 'latency'], /--latency-ms/],
   [['chaos', 'add', 'status', '--probability', '2'], /from 0 to 1/],
   [['traces', 'list', '--since', 'soon'], /ISO date/],
+  [['traces', 'list', '--before', '2026-01-01'], /id of a trace/],
+  [['traces', 'list', '--upstream', 'localhost:3000'], /upstream: expected a URL/],
+  [['drift', 'accept', '--route', '/nowhere'], /no learned route/],
   [['traces', 'show', 'nothing'], /no trace/],
 ])('%j names its mistake', async (args, message) => {
   expect(await workspace().run(args)).toMatchObject({ code: 2, stderr: expect.stringMatching(message) });

@@ -194,8 +194,9 @@ test('records, inspects, replays and breaks traffic', SLOW, async () => {
   await follow('Traces');
   for (let item = 1; item <= 12; item++) await get(`/items/${item}`);
   price = 'free';
-  await get('/items/99');
-  await page.getByRole('link', { name: '/items/99 drift' }).click();
+  await get('/items/99?page=2&sort=name');
+  await page.getByRole('link', { name: '/items/99?page=2&sort=name drift' }).click();
+  await see(/^page=2\ssort=name$/);
   await see('<b id=');
   expect(await page.locator('#markup').count()).toBe(0);
   price = 250;

@@ -35,6 +35,7 @@ function contentOf({ mediaTypes, shape }: Bodies): { content: object } | undefin
 
 function operationOf({ template, endpoint }: Route): object {
   const { request, replies, query, auth } = endpoint;
+  const samples = samplesOf(replies);
   const schema = { type: 'string' };
   const body = request && contentOf(request);
   const responses = [...byStatus(endpoint)].map(([status, bodies]) => [
@@ -42,7 +43,7 @@ function operationOf({ template, endpoint }: Route): object {
     { description: STATUS_CODES[status] ?? `${status}`, ...contentOf(bodies) },
   ]);
   return {
-    summary: `Learned from ${samplesOf(replies)} exchanges`,
+    summary: `Learned from ${samples} ${samples === 1 ? 'exchange' : 'exchanges'}`,
     'x-onceover-baseline-latency-ms': usualLatency(endpoint),
     parameters: [
       ...[...template.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({ name, in: 'path', required: true, schema })),

@@ -69,6 +69,7 @@ describe('body', () =>
       '{"card":{"number":"«4242424242424242»"},"house":{"number":"12"}}',
       '{"refresh":"«9f86d081884c7d659a2feaa0c55ad015»","code":"ERR_HTTP2_INVALID_CONNECTION_HEADERS","access":"read"}',
       `{"blob":"«${btoa('{"password":"abc"}')}»","cursor":"${btoa('{"after":123456789}')}"}`,
+      '{"code":"«abc»","grant_type":"authorization_code"}',
       'grant_type=authorization_code&code=«abc»',
       '<member><name>password</name><value><string>«abc»</string></value></member><name>city</name><value>Oslo</value>',
       '<password>\n  <value>«abc»</value></password><token></token><value>7</value>',

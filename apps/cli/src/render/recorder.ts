@@ -158,6 +158,7 @@ export const RECORDER_RENDERERS: Renderers = {
       ...report.diff.map(
         ({ field, before = 'nothing', after = 'nothing' }) => `  ${inline(`${field}: ${before} -> ${after}`)}`,
       ),
+      ...(report.diff.length === 0 ? [dim('  No difference was found in the bodies.')] : []),
       ...report.driftRemaining.map(findingLine),
     ].join('\n'),
   'demo.recorder': ({ ok }) =>

@@ -57,6 +57,17 @@ export const Contract = ({ upstream: chosen }: { upstream?: string }): ReactNode
       return (
         <div className="pair">
           <Card title="Learned routes" tools={choice}>
+            {findings
+              .filter((one) => one.upstream === upstream)
+              .map(({ kind, method, route, message, latestTrace }, place) => (
+                <p key={place}>
+                  <Badge word={kind} tone="warn" />{' '}
+                  <a href={link('traffic', { id: latestTrace })}>
+                    {method} {route}
+                  </a>
+                  : {message}
+                </p>
+              ))}
             <Table
               columns={['Route', 'Statuses', 'Samples']}
               rows={routes
@@ -69,17 +80,6 @@ export const Contract = ({ upstream: chosen }: { upstream?: string }): ReactNode
                   samples,
                 ])}
             />
-            {findings
-              .filter((one) => one.upstream === upstream)
-              .map(({ kind, method, route, message, latestTrace }, place) => (
-                <p key={place}>
-                  <Badge word={kind} tone="warn" />{' '}
-                  <a href={link('traffic', { id: latestTrace })}>
-                    {method} {route}
-                  </a>
-                  : {message}
-                </p>
-              ))}
           </Card>
           <OpenApi upstream={upstream} />
         </div>

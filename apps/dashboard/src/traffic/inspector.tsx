@@ -13,9 +13,9 @@ export const statusTone = (status: number): string =>
   !status || status >= 500 ? 'bad' : status >= 400 ? 'warn' : 'good';
 
 export const Findings = ({ findings }: { findings: Trace['findings'] }): ReactNode =>
-  findings.map(({ kind, message }, place) => (
+  findings.map(({ kind, severity, message }, place) => (
     <p key={place}>
-      <Badge word={kind} tone="warn" /> {message}
+      <Badge word={kind} tone={severity === 'note' ? undefined : 'warn'} /> {message}
     </p>
   ));
 
@@ -26,12 +26,25 @@ const Message = ({ title, message: { headers, body } }: { title: string; message
       <summary className="dim">{headers.length} headers</summary>
       <Block>{headers.map(([name, value]) => `${name}: ${value}`).join('\n')}</Block>
     </details>
-    {body.text && <Block>{indented(body.text)}</Block>}
+    {body.text && !body.encoding && <Block>{indented(body.text)}</Block>}
     {body.size > 0 && (
       <small>
-        {[`${body.size} bytes`, body.encoding, body.cut && 'cut short', body.omitted].filter(Boolean).join(' · ')}
+        {[
+          `${body.size.toLocaleString()} bytes`,
+          body.encoding && 'binary, not shown',
+          body.omitted ? `left out: ${body.omitted}` : body.cut && 'cut short',
+        ]
+          .filter(Boolean)
+          .join(' · ')}
       </small>
     )}
+  </>
+);
+
+const Query = ({ path }: { path: string }): ReactNode => (
+  <>
+    <h4>Query</h4>
+    <Block>{path.slice(path.indexOf('?') + 1).replaceAll('&', '\n')}</Block>
   </>
 );
 
@@ -81,7 +94,7 @@ export function Inspector({
         <Card
           title={
             <>
-              {trace.method} {trace.path}{' '}
+              {trace.method} {trace.path.split('?', 1)[0]}{' '}
               <Badge word={String(trace.status || trace.outcome)} tone={statusTone(trace.status)} />
             </>
           }
@@ -94,6 +107,7 @@ export function Inspector({
           {trace.error && <p className="problem">{trace.error}</p>}
           <Findings findings={trace.findings} />
           {replay && <Replayed replay={replay} />}
+          {trace.path.includes('?') && <Query path={trace.path} />}
           {!isBrief && <Message title="Request" message={trace.request} />}
           {!isBrief && <Message title="Response" message={trace.response} />}
         </Card>

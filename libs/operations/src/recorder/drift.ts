@@ -53,7 +53,12 @@ export const summary = ({ upstream: typed, route: wanted = '' }: Routes): Promis
   }));
 
 export const accept = (input: Routes & { relearn: boolean }): Promise<{ routes: number; traces: number }> =>
-  changeStore((store) => acceptBaseline(store, { ...input, upstream: originOf(input.upstream) }));
+  changeStore((store) => {
+    const settled = acceptBaseline(store, { ...input, upstream: originOf(input.upstream) });
+    if (input.route && settled.routes === 0)
+      throw badInput('route', `no learned route has "${input.route}" in it. "onceover drift" lists them.`);
+    return settled;
+  });
 
 export const declareRoute = ({
   template,

@@ -20,7 +20,11 @@ function timeOf(field: string, typed?: string): number | undefined {
   throw badInput(field, `"${typed}" is neither an ISO date nor an age such as 10m.`);
 }
 
-export const originOf = (typed?: string): string | undefined => typed && parseTarget(typed).origin;
+export function originOf(typed?: string): string | undefined {
+  if (typed && !/^https?:\/\//i.test(typed))
+    throw badInput('upstream', 'expected a URL such as http://localhost:3000.');
+  return typed && parseTarget(typed).origin;
+}
 
 export const methodOf = (typed?: string): string | undefined =>
   /^(?:\*|any)$/i.test(typed ?? '') ? undefined : typed?.toUpperCase();

@@ -11,7 +11,7 @@ import {
 import type { Context } from '../operation.js';
 import type { Filters } from './schemas.js';
 import { readHar } from './files.js';
-import { filterOf } from './inputs.js';
+import { badInput, filterOf } from './inputs.js';
 import { changeStore, withStore } from './store.js';
 
 const LARGEST_EXPORT_MIB = 128;
@@ -19,6 +19,8 @@ const LONGEST_LISTED_PATH = 200;
 
 export const list = ({ limit, before, ...filters }: Filters & { limit: number; before?: string }): Promise<TracePage> =>
   withStore((store) => {
+    if (before && !/^t[\da-f]+$/.test(before))
+      throw badInput('before', 'expected the id of a trace, as a page ends with.');
     const page = store.traces.list({ ...filterOf(filters), before }, limit);
     for (const row of page.traces)
       if (row.path.length > LONGEST_LISTED_PATH) row.path = `${row.path.slice(0, LONGEST_LISTED_PATH)}…`;

@@ -10,10 +10,15 @@ export class Refusal extends Error {
   }
 }
 
+const UNTRUSTED = /SELF_SIGNED_CERT|UNABLE_TO_(?:VERIFY_LEAF|GET_ISSUER)/;
+
 /** A failed connection to both loopback families has no message of its own, only one for each address. */
 export function describeError(error: unknown): string {
   if (error instanceof AggregateError) return error.errors.map(describeError).join('; ');
-  return error instanceof Error ? error.message : String(error);
+  if (!(error instanceof Error)) return String(error);
+  return UNTRUSTED.test((error as NodeJS.ErrnoException).code ?? '')
+    ? `${error.message}. To trust it, start Onceover with NODE_EXTRA_CA_CERTS set to the certificate's file.`
+    : error.message;
 }
 
 export function errorReply(error: unknown, extraHeaders: Reply['headers'] = []): Reply {

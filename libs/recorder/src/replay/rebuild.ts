@@ -49,7 +49,7 @@ function framed(headers: HeaderList, plain: Buffer): Omit<Rebuilt, 'path'> {
 }
 
 /** The request that a trace recorded. Throws, naming each field, if a mask or a cut body would be sent. */
-export function rebuild({ path, request, status }: Trace, overrides: Overrides): Rebuilt {
+export function rebuild({ id, path, request, status }: Trace, overrides: Overrides): Rebuilt {
   const { secrets = {} } = overrides;
   if (status === 101) throw refusal('This is a WebSocket handshake, and its messages were not recorded.');
   if (request.body.cut && overrides.body === undefined)
@@ -102,6 +102,6 @@ export function rebuild({ path, request, status }: Trace, overrides: Overrides):
   const fields = [...missing.values()];
   const flags = fields.map((field) => `${field}=VARIABLE`).join(',');
   throw refusal(
-    `These are masked in the trace: ${fields.join(', ')}. Take fresh values from the environment with --secrets ${flags}.`,
+    `These are masked in the trace: ${fields.join(', ')}. Take fresh values from the environment: onceover replay ${id} --secrets ${flags}`,
   );
 }

@@ -42,6 +42,7 @@ export function redactJson(text: string, scope: Scope, namedLater?: Set<number>)
   const rewriter = new Rewriter(text);
   let current: Container = { secret: false, key: '', valueIsSecret: false };
   let missed: Set<number> | undefined;
+  let isOAuth: boolean | undefined;
   let at = 0;
 
   function redactKey(key: string): string {
@@ -52,6 +53,7 @@ export function redactJson(text: string, scope: Scope, namedLater?: Set<number>)
       isSecretName(key) ||
       (current.secret && !DESCRIPTIVE_KEY.test(key)) ||
       (current.role === 'holds' && (current.namesSecret || !!namedLater?.has(at))) ||
+      (key === 'code' && (isOAuth ??= text.includes('"grant_type"'))) ||
       (key === 'number' && isSecretName(`${current.parent?.key} number`));
     return masker.unlessClean(key, redactProse);
   }
