@@ -26,6 +26,8 @@ export function viewOf({ path, request, reply, accept }: Sample): string {
   // JSON-RPC's refusals have status 200.
   if (asked && isObject(reply?.json) && reply.json.jsonrpc && reply.json.error) asked += ' refused';
   if (path.includes('?')) asked += path.match(SELECTING_PARAMETER)?.sort().join() ?? '';
+  if (path.includes('query='))
+    asked += operationOf({ query: new URLSearchParams(path.replace(/^[^?]*/, '')).get('query') });
   if (accept && reply?.mediaType && !isJsonType(reply.mediaType) && accept.startsWith(reply.mediaType))
     asked += reply.mediaType;
   return asked && createHash('sha256').update(asked).digest('hex').slice(0, 8);

@@ -157,6 +157,7 @@ describe('findings', () => {
       asking({ jsonrpc: '2.0', method: 'a' }, { result: 1 }),
       asking({ jsonrpc: '2.0', method: 'b' }, { result: [] }),
     ],
+    ['GraphQL by GET', get('/a?query=%7Bme%7D', { data: { me: 1 } }), get('/a?query=%7Bn%7D', { data: { n: 1 } })],
     ['the last page', get('/a', { items: [], next_cursor: 'x' }), get('/a', { items: [] })],
     ['a new kind of record', get('/a', [{ type: 'card', of: { n: 1 } }]), get('/a', [{ type: 'bank', of: {} }])],
   ])('%s changes the shape, and is healthy', async (_, usual, other) => {
