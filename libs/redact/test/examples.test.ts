@@ -126,6 +126,9 @@ describe('text', () =>
       'got «eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln».',
       `keys «AKIA${'A'.repeat(16)}» «ghp_${'a1'.repeat(18)}» «sk_test_${'a1'.repeat(12)}»`,
       'key «-----BEGIN RSA PRIVATE KEY-----\nabc\n-----END RSA PRIVATE KEY-----» loaded',
+      `deploy --user ann --password «swordfish» --api-key "«a b»" --token --dry-run --secret "$KEY" --token-file a`,
+      'curl -u ann:«sesame» -s localhost && curl --user "ann:$PASS" localhost',
+      "CREATE USER ann PASSWORD '«it''s»'; alter user bo identified by '«abc»'; SELECT password FROM users",
       'Error: no such table: tokens\n    at Token::load (/app/token.js:10:5)',
     ],
   ));

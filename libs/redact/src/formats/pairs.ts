@@ -12,6 +12,8 @@ const NAME = new RegExp(
   String.raw`${MASK.source}|(?<![\w.-])([\w.-]+)\\?["']?\]?[ \t]{0,16}(?:=>|:(?!:|//)|=(?!=))[ \t]{0,16}`,
   'g',
 );
+/** A command's option and the space after it, unless another option, a variable or a placeholder follows. */
+export const OPTION = /(?<![\w-])--([a-z][\w-]*)[ \t]{1,16}(?![-<|&; \t]|["']?\$)/g;
 const ALREADY_MASKED = new RegExp(MASK.source, 'y');
 const OPENS_STRUCTURE = /[[{](?:[\s"'[\]{}]|\\"|$)/y;
 const LINE_END = /[\r\n]/g;
@@ -25,10 +27,10 @@ const BLOCK_START = /[|>][+-]?\r?\n( {1,64})(?! )/y;
 const OPENER: Record<string, string> = { ')': '(', ']': '[', '}': '{' };
 
 /** `password=…`, `token: …` and `"secret": "…"` in text that follows no one format. */
-export function redactPairs(text: string, masker: Masker): string {
+export function redactPairs(text: string, masker: Masker, naming = NAME): string {
   const rewriter = new Rewriter(text);
   let position = 0;
-  for (let match; (match = matchAt(NAME, text, position));) {
+  for (let match; (match = matchAt(naming, text, position));) {
     position = match.index + match[0].length;
     const name = match[1];
     const inQuery = /[?&]/.test(text[match.index - 1] ?? '');

@@ -1,7 +1,7 @@
 import { percent, through } from '../encodings.js';
 import type { Masker } from '../masker.js';
 import { outsideMasks } from '../masks.js';
-import { redactPairs } from './pairs.js';
+import { OPTION, redactPairs } from './pairs.js';
 
 // Each pattern may start only where a run of its characters starts, or else cannot fail once it has begun.
 // That is what keeps them linear.
@@ -28,6 +28,8 @@ const WELL_KNOWN = new RegExp(
     .join('|')})`,
   'g',
 );
+const SQL_PASSWORD = /(\b(?:password|identified by) ')((?:[^'\r\n]|''){1,256})(?=')/gi;
+const CURL_USER = /( (?:-u|--user) ["']?[^\s:"']{1,128}:)([^\s"'$][^\s"']*)/g;
 const AZURE_KEY = /(?<=\bAccountKey=)[\w+/]{20}[\w+/=]*/g;
 const BASE64_JSON = /(?<![\w+/-])eyJ[\w+/-]{12}[\w+/=-]*/g;
 const WEBHOOK_PATH = /(\/services\/T\w{1,20}\/B\w{1,20}\/|\/api\/webhooks\/\d{15,22}\/)([\w-]+)/g;
@@ -47,10 +49,14 @@ export function redactProse(text: string, masker: Masker): string {
   if (text.includes('-----BEGIN')) redacted = redacted.replace(PRIVATE_KEY, masker.secret);
   if (text.includes('@')) redacted = redacted.replace(USERINFO, (userinfo) => redactUserinfo(userinfo, masker));
   if (/[:=]/.test(text)) redacted = redactPairs(redacted, masker);
+  if (text.includes('--')) redacted = redactPairs(redacted, masker, OPTION);
+  const afterLabel = (_: string, label: string, value: string): string => label + masker.secret(value);
+  if (text.includes(" '")) redacted = redacted.replace(SQL_PASSWORD, afterLabel);
+  if (text.includes('curl ')) redacted = redacted.replace(CURL_USER, afterLabel);
   redacted = redacted
     .replace(BEARER_TOKEN, masker.secret)
     .replace(WELL_KNOWN, masker.secret)
-    .replace(WEBHOOK_PATH, (_, path: string, token: string) => path + masker.secret(token));
+    .replace(WEBHOOK_PATH, afterLabel);
   if (text.includes('AccountKey=')) redacted = redacted.replace(AZURE_KEY, masker.secret);
   if (text.includes('eyJ')) redacted = redacted.replace(BASE64_JSON, (encoded) => redactBase64(encoded, masker));
   return masker.maskKnown(redacted);
