@@ -55,12 +55,14 @@ test('a HAR file is masked on import, and its export imports alike, binary bodie
   const { traces, load } = storeWith(
     entry('POST', '/in?token=abcdefgh1', 200, '{}', { postData: form, headers: [{ name: ':path', value: '/in' }] }),
     entry('PUT', '/file', 200, '{}', { postData: { text: '/9j/AA==', _encoding: 'base64' } }),
+    { ...entry('GET', '/down', 502), _outcome: 'upstream_failed' },
   );
   const exported = traces.map(toHarEntry);
   expect(JSON.stringify(exported)).not.toMatch(/open-sesame|abcdefgh1|:path/);
-  const essence = ({ path, request: { headers, body } }) => [path, headers, body.text, body.encoding];
+  const essence = ({ path, outcome, request: { headers, body } }) => [path, outcome, headers, body.text, body.encoding];
   expect(load(exported).map(essence)).toEqual(traces.map(essence));
   expect(traces[1]!.request.body).toMatchObject({ text: '/9j/AA==', encoding: 'base64' });
+  expect(traces[2]!.outcome).toBe('upstream_failed');
   expect(() => fromHar({})).toThrow(/not a HAR/);
   expect(() => fromHar(toHar([{}]))).toThrow(/Entry 1/);
 });

@@ -24,7 +24,10 @@ interface HarEntry {
   request: { method: string; url: string; headers?: Pairs; postData?: HarBody; bodySize?: number };
   response: { status: number; headers?: Pairs; content?: HarBody };
   _chaosRule?: string;
+  _outcome?: string;
 }
+
+const OUTCOMES: Trace['outcome'][] = ['complete', 'client_aborted', 'upstream_failed', 'injected'];
 
 const named = (pairs: Iterable<[string, string]>): Pairs => [...pairs].map(([name, value]) => ({ name, value }));
 
@@ -52,6 +55,7 @@ export function toHarEntry({
   request,
   response,
   chaosRule,
+  outcome,
 }: Trace): object {
   const postData = request.body.size > 0 ? { ...textOf(request), _encoding: request.body.encoding } : undefined;
   const queryString = named(new URLSearchParams(/\?(.*)/.exec(path)?.[1]));
@@ -69,6 +73,7 @@ export function toHarEntry({
     cache: {},
     timings: { send: 0, wait: latencyMs, receive: 0 },
     _chaosRule: chaosRule ?? undefined,
+    _outcome: outcome,
   };
 }
 
@@ -96,7 +101,7 @@ function bodyFrom(body: HarBody, declaredSize: number): BodyCopy {
   return isCut ? { ...copy, size: Math.max(declaredSize, copy.size, 1), truncated: true } : copy;
 }
 
-function captureFrom({ startedDateTime, time, timings, request, response, _chaosRule }: HarEntry): Capture {
+function captureFrom({ startedDateTime, time, timings, request, response, _chaosRule, _outcome }: HarEntry): Capture {
   const url = new URL(request.url);
   const at = Date.parse(startedDateTime);
   // Some tools write numbers in quotes, and null for a part that is absent.
@@ -112,7 +117,7 @@ function captureFrom({ startedDateTime, time, timings, request, response, _chaos
     path: url.pathname + url.search,
     status: Math.max(0, status),
     latencyMs: Math.max(0, Number(timings?.wait ?? time) || 0),
-    outcome: status > 0 ? 'complete' : 'client_aborted',
+    outcome: OUTCOMES.find((known) => known === _outcome) ?? (status > 0 ? 'complete' : 'client_aborted'),
     requestHeaders: withHeader(headers, 'Host', headerValue(headers, 'host') ?? url.host),
     requestBody: bodyFrom(request.postData ?? {}, Number(request.bodySize) || 0),
     replyHeaders: headersFrom(response.headers, response.content),
