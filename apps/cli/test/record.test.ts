@@ -127,6 +127,22 @@ test('a HAR file becomes a journey that carries its token and ids, and runs', as
   expect(parse(readFileSync(join(cli.cwd, 'live.yaml'), 'utf8')).journey).toEqual(parse(text).journey);
 });
 
+test('a write that holds a password, and signs nobody in, stays in the journey', async () => {
+  const cli = workspace();
+  const message = (value) => ({ mimeType: 'application/json', text: JSON.stringify(value) });
+  const entries = [
+    ['/enter', { password: PASSWORD }, { token: 'stale-token-1' }],
+    ['/posts', { password: 'for-this-post' }, { id: 4107, password: 'for-this-post' }],
+    ['/posts/4107/comments', {}, {}],
+  ].map(([path, sent, received], index) => ({
+    startedDateTime: new Date(index * 1000).toISOString(),
+    request: { method: 'POST', url: `http://127.0.0.1:1${path}`, postData: message(sent) },
+    response: { status: 200, content: message(received) },
+  }));
+  cli.write('use.har', JSON.stringify({ log: { entries } }));
+  expect(await cli.json(['record', 'api.yaml', '--har', 'use.har'])).toMatchObject({ before: 1, journey: 2 });
+});
+
 test('a secret number in traffic stays a number in the journey', async () => {
   const cli = workspace();
   const message = (value) => ({ mimeType: 'application/json', text: JSON.stringify(value) });

@@ -9,7 +9,7 @@ import {
 } from '@onceover/contract';
 import { isObject, looksLikeId, mediaTypeOf } from '@onceover/drift';
 import { isMasked, replaceMasks, unquoteNumbers, type Place, type Trace } from '@onceover/recorder/recording';
-import { NUMBER_MARK } from '@onceover/redact';
+import { issuesSecrets, NUMBER_MARK } from '@onceover/redact';
 import { boundsOf, unusedName, type Journey, type Variables } from './journey.js';
 import { isIdName, offersOf, type Offer } from './reply-values.js';
 
@@ -143,6 +143,11 @@ function requestOf(trace: Trace, carrier: Carrier): Call['request'] {
   };
 }
 
+/** A write may hold a password for another reason, such as to lock a post with it. */
+const grantsAccess = (trace: Trace): boolean =>
+  issuesSecrets(trace.path) ||
+  offersOf(trace).some(({ value }) => isMasked(value) && !trace.request.body.text.includes(value));
+
 /** A journey of the writes among these traces, oldest first, and of the reads that they take values from. */
 export function httpJourney(traces: Trace[], variables: Variables): Journey {
   const carrier = new Carrier(variables);
@@ -163,7 +168,7 @@ export function httpJourney(traces: Trace[], variables: Variables): Journey {
   const [start, end] = boundsOf(
     kept.map(({ trace, request: { json, form, body } }) => ({
       writes: isWriteMethod(trace.method),
-      signsIn: JSON.stringify([json, form, body]).includes('{env.'),
+      signsIn: JSON.stringify([json, form, body]).includes('{env.') && grantsAccess(trace),
     })),
   );
   const steps = kept.map(
