@@ -3,6 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { describePlan, invoke, NotApproved, OnceoverError, OPERATIONS } from '@onceover/operations';
 import type { Context, Operation, OperationEvent, OperationName } from '@onceover/operations';
 import { askAtTerminal, confirmAtTerminal } from './confirm.js';
+import { withFlags } from './flags.js';
 import { eventPrinter } from './render/events.js';
 import { render } from './render/outputs.js';
 import { plain } from './render/style.js';
@@ -27,12 +28,12 @@ function jsonEventPrinter(operation: Operation, input: Record<string, unknown>):
   return input.watch || input.follow ? printJsonEvent : () => {};
 }
 
-function printError(error: unknown, json: boolean): void {
+function printError(error: unknown, operation: Operation, json: boolean): void {
   const isKnown = error instanceof OnceoverError;
   const message = isKnown ? error.message : `Onceover broke: ${error instanceof Error ? error.stack : String(error)}`;
   const plan = error instanceof NotApproved && error.code !== 'declined' ? error.plan : undefined;
   if (json) printJson({ error: { code: isKnown ? error.code : 'internal', message }, plan });
-  else console.error(plain(plan ? `${describePlan(plan)}\n${message}` : message));
+  else console.error(plain(plan ? `${describePlan(plan)}\n${message}` : withFlags(message, operation)));
 }
 
 function stopOnSignals(operation: Operation): AbortSignal {
@@ -57,7 +58,7 @@ export async function execute(name: OperationName, input: Record<string, unknown
   const outlivesReader = operation.runsUntilStopped && !operation.needsReader;
   process.stdout.on('error', () => outlivesReader || process.exit(128 + constants.signals.SIGPIPE));
   process.on('uncaughtException', (error) => {
-    printError(error, json);
+    printError(error, operation, json);
     process.exit(BROKEN);
   });
 
@@ -78,7 +79,7 @@ export async function execute(name: OperationName, input: Record<string, unknown
     if (text) console.log(text);
     process.exitCode ??= operation.exitCode?.(output) ?? 0;
   } catch (error) {
-    if (process.exitCode === undefined) printError(error, json);
+    if (process.exitCode === undefined) printError(error, operation, json);
     process.exitCode ??= BROKEN;
   }
   process.stdout.write('', () => process.exit());

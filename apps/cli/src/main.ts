@@ -7,6 +7,7 @@ import {
   type Parameter,
 } from '@onceover/operations';
 import { Command } from 'commander';
+import { flagOf } from './flags.js';
 
 const manifest = JSON.parse(readFileSync(new URL('../../../package.json', import.meta.url), 'utf8')) as Record<
   'description' | 'version',
@@ -15,17 +16,15 @@ const manifest = JSON.parse(readFileSync(new URL('../../../package.json', import
 const USAGE_ERROR = 2;
 const wantsJson = process.argv.includes('--json');
 
-const kebab = (name: string): string => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
-
 function addOption(command: Command, { name, type, description, usual, unsplit }: Parameter): void {
-  if (type === 'boolean') return void command.option(`--${kebab(name)}`, description);
+  if (type === 'boolean') return void command.option(flagOf(name), description);
   const help = usual === undefined || String(usual) === '' ? description : `${description} (default: ${String(usual)})`;
   const parse = (typed: string, earlier: unknown = []): unknown => {
     if (type !== 'array') return type === 'number' ? Number(typed) : typed;
     const items = unsplit ? [typed] : typed.split(',').map((item) => item.trim());
     return [...(earlier as string[]), ...items];
   };
-  command.option(`--${kebab(name)} <${type === 'array' && !unsplit ? 'a,b' : 'value'}>`, help, parse);
+  command.option(`${flagOf(name)} <${type === 'array' && !unsplit ? 'a,b' : 'value'}>`, help, parse);
 }
 
 const subcommand = (parent: Command, word: string): Command =>

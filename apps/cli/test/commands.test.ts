@@ -43,6 +43,12 @@ it('validates with a file, line, field and mend', async () => {
   expect((await run(['validate', example('checkout-broken')])).code).toBe(0);
 });
 
+it('names a missing or wrong option as it is typed', async () => {
+  const { run } = workspace();
+  expect((await run(['proxy', 'start'])).stderr).toBe("--target: is missing. Give the service's URL.\n");
+  expect((await run(['chaos', 'add', 'latency', '--latency-ms', 'soon'])).stderr).toMatch(/^--latency-ms: expected/);
+});
+
 it.each([
   [['rn'], 'bad_input'],
   [['run'], 'bad_input'],

@@ -4,6 +4,7 @@ import type { BrowserPool, Progress } from '@onceover/runner';
 import * as v from 'valibot';
 import type { TranscriptPage } from './transcripts/shapes.js';
 import type { LeaseEvent } from './lease/declarations.js';
+import { explainIssue } from './parameters.js';
 import type { Plan } from './plans/plan.js';
 import type { Tickets } from './plans/tickets.js';
 
@@ -95,10 +96,8 @@ export async function invoke(declared: Operation, input: unknown, context: Conte
       `A ${context.caller} may not call this. Ask the user to run it in a terminal.`,
     );
   const parsed = v.safeParse(declared.input, input);
-  if (!parsed.success) {
-    const problems = parsed.issues.map(({ path, message }) => `${String(path?.[0].key ?? 'input')}: ${message}`);
-    throw new OnceoverError('bad_input', problems.join('\n'));
-  }
+  if (!parsed.success)
+    throw new OnceoverError('bad_input', parsed.issues.map((issue) => explainIssue(declared, issue)).join('\n'));
   const handle = await declared.load();
   return handle(parsed.output, context);
 }

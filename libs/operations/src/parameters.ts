@@ -26,3 +26,13 @@ export function describeParameters({ input }: Operation): Parameter[] {
     };
   });
 }
+
+/** A line that starts with the parameter's name. */
+export function explainIssue(declared: Operation, { type, path, message }: v.BaseIssue<unknown>): string {
+  const name = String(path?.[0].key ?? 'input');
+  if (type !== 'strict_object' || path?.length !== 1) return `${name}: ${message}`;
+  const parameters = describeParameters(declared);
+  const missing = parameters.find((parameter) => parameter.name === name);
+  if (missing) return `${name}: is missing. Give ${missing.description}.`;
+  return `${name}: is not a parameter. There are: ${parameters.map((one) => one.name).join(', ') || 'none'}.`;
+}

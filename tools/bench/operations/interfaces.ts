@@ -6,6 +6,7 @@ import { createInterface } from 'node:readline';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { invoke, OPERATIONS, type Caller, type Operation, type OperationName } from '@onceover/operations';
+import { flagOf } from '../../../apps/cli/src/flags.js';
 import { CLI, node } from '../measure.js';
 
 export type Input = Record<string, unknown>;
@@ -17,7 +18,6 @@ export interface Interface {
 }
 
 const toolName = (name: string): string => `onceover_${name.replaceAll('.', '_')}`;
-const flagOf = (field: string): string => `--${field.replace(/[A-Z]/g, '-$&').toLowerCase()}`;
 const stopping = (child: ChildProcessWithoutNullStreams) => (): Promise<unknown> => once((child.kill(), child), 'exit');
 
 function succeeded(toolResult: string): unknown {
