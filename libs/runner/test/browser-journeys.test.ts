@@ -107,3 +107,16 @@ test('every action and wait', async () => {
   expect(result.scenarios[0].readings).toEqual({ order: 'tea,true,false,l' });
   expect(result.scenarios[0].screenshots.map(({ name }) => name)).toEqual(['fault', 'list', 'end']);
 });
+
+test.for(['<button>Save</button>', '<input type="submit" value="Save">'])(
+  'a click by text takes %s, and not a sentence about it',
+  async (control) => {
+    const { effect } = await runFixture({
+      handler: "add(); send(200, 'Done')",
+      page: `<p>Type, and press Save.</p><form method="post" action="/orders">${control}</form>`,
+      journey: [{ goto: '/' }, { click: 'text=Save' }, { see: 'Done' }],
+      faults: [],
+    });
+    expect(effect).toEqual(['adds 1 row in `orders`']);
+  },
+);

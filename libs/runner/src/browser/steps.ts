@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { messageOf, type Step } from '@onceover/contract';
+import { literally, messageOf, type Step } from '@onceover/contract';
 import type { Locator } from 'playwright-core';
 import { pollUntil } from '../host/wait.js';
 import { StepFailure } from '../step-failure.js';
@@ -12,8 +12,19 @@ export const selectorOf = ({ operand }: Step): string | undefined =>
   typeof operand === 'string' ? operand : (operand as { selector?: string } | null)?.selector;
 
 /** The first match that the user can see. */
-export const targetOf = (tab: Tab, step: Step): Locator =>
+const targetOf = (tab: Tab, step: Step): Locator =>
   tab.page.locator(selectorOf(step)!).filter({ visible: true }).first();
+
+/** `text=Save` also matches a sentence such as "press Save", so a control with just that text comes first. */
+export async function clickTargetOf(tab: Tab, step: Step): Promise<Locator> {
+  const [, name] = /^text=([^"'/](?:(?!>>).)*)$/.exec(selectorOf(step)!) ?? [];
+  if (name === undefined) return targetOf(tab, step);
+  const exact = new RegExp(`^\\s*${literally(name.trim())}\\s*$`, 'i');
+  const controls = tab.page.locator('button, a, [role=button]').filter({ hasText: exact });
+  const inputs = tab.page.locator(selectorOf(step)!).and(tab.page.locator('input'));
+  const shown = controls.or(inputs).filter({ visible: true }).first();
+  return (await shown.count().catch(() => 0)) > 0 ? shown : targetOf(tab, step);
+}
 
 async function goto({ page }: Tab, url: string, signal: AbortSignal): Promise<void> {
   const options = { waitUntil: 'domcontentloaded', signal } as const;
@@ -31,7 +42,7 @@ async function act(tab: Tab, step: BrowserStep, signal: AbortSignal): Promise<un
     case 'reload':
       return page.reload({ waitUntil: 'domcontentloaded', signal });
     case 'click':
-      return targetOf(tab, step).click({ signal });
+      return (await clickTargetOf(tab, step)).click({ signal });
     case 'check':
     case 'uncheck':
       return targetOf(tab, step).setChecked(step.kind === 'check', { signal });

@@ -1,5 +1,5 @@
 import type { Step } from '@onceover/contract';
-import { targetOf } from '../browser/steps.js';
+import { clickTargetOf } from '../browser/steps.js';
 import type { Tab } from '../browser/tab.js';
 import { pollUntil, sleep } from '../host/wait.js';
 import { isNavigation } from '../session/record.js';
@@ -21,7 +21,7 @@ export async function prepareSecondActivation(stage: Stage, tab: Tab, step: Step
     Promise.race([input.catch(() => {}).then(hasSent), pollUntil(() => stage.attempts.length > 1, 1000)]);
   if (step.kind === 'press') return async () => void (await activate(keyboard.press(step.operand.key)));
 
-  const target = targetOf(tab, step);
+  const target = await clickTargetOf(tab, step);
   const box = await stage.session.user
     .patiently(stage.session.run.testCase.timeout, async (signal) => {
       await target.scrollIntoViewIfNeeded({ signal });
