@@ -120,3 +120,14 @@ test.for(['<button>Save</button>', '<input type="submit" value="Save">'])(
     expect(effect).toEqual(['adds 1 row in `orders`']);
   },
 );
+
+test('a 502 page is resubmitted though the form sent a beacon as it was left', async () => {
+  const { scenarios } = await runFixture({
+    handler: "req.url === '/orders' && add(); send(200, 'Done')",
+    page: `<form method="post" action="/orders"><button>Save</button></form>
+      <script>onpagehide = () => navigator.sendBeacon('/draft')</script>`,
+    journey: [{ goto: '/' }, { click: 'button' }, { see: 'Done' }],
+    faults: 'gateway_error',
+  });
+  expect(scenarios).toMatchObject([{ verdict: 'FAIL', findings: [{ kind: 'repeated' }] }]);
+});

@@ -18,6 +18,11 @@ test.for([
   ['an edit of a number', "run('UPDATE task SET priority = ?', body.to)", { to: 5 }],
   ['closing, with a line of history', logged('UPDATE task SET is_open = 0 WHERE is_open'), {}],
   ['a soft delete', logged("UPDATE task SET deleted_at = datetime('now') WHERE deleted_at IS NULL"), {}],
+  [
+    'a record under a name that the user chose',
+    "run('INSERT OR REPLACE INTO task (id, title) VALUES (?, ?)', body.id, body.title)",
+    { id: 'shopping', title: 'Tea' },
+  ],
   ['a removal', "run('DELETE FROM task')", {}],
 ])('%s by POST has nothing to do the second time', async ([, handler, json]) => {
   expect(await controlOf(handler, json)).toMatchObject({

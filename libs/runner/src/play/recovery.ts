@@ -141,7 +141,9 @@ export class Recoverer {
   async #retryInBrowser(tab: Tab): Promise<void> {
     const { stage, evidence } = this;
     const { user, wire, run } = stage.session;
-    const last = wire.writes.at(-1)!;
+    // A page may send a draft or a beacon as it is left, after the form that it shows the reply to.
+    const since = wire.writes.slice(wire.writes.indexOf(stage.attempts[0]!));
+    const last = since.findLast(isNavigation) ?? since.at(-1)!;
     const { beforeRetry } = stage.fault;
     const isRedirected = last.fate === 'answered' && headerOf(last.reply?.headers ?? [], 'location') !== undefined;
     const showsReply = tab.showsErrorPage || (isNavigation(last) && !isRedirected);

@@ -4,7 +4,7 @@ import type { Profile } from '../learn/profile.js';
 import { changesBy } from '../learn/work.js';
 import { attemptsAt } from '../learn/writes.js';
 import { isCounter, isHistoryTable, isLastSeenStamp, isTotal } from '../state/bookkeeping.js';
-import { stepOf, type Edit } from '../state/values.js';
+import { stepOf, type Edit, type Entry } from '../state/values.js';
 
 /** Whether an edit puts a value in place, and does not add to the one that was there. */
 function setsValue(edit: Edit, sent: Set<string>): boolean {
@@ -19,15 +19,22 @@ function setsValue(edit: Edit, sent: Set<string>): boolean {
   return isSent || /status|state/i.test(column) || [from, to].every((value) => /^[01]$/.test(String(value)));
 }
 
+/** A row or a file whose key the user chose, such as a wiki's page: there can be no second one. */
+function isNamedBy(sent: Set<string>, { key }: Entry): boolean {
+  const names = [...key.split(', '), key.replace(/^.*\/|\.\w+$/g, '')];
+  return !key.includes('{intent}') && names.some((name) => /\p{L}/u.test(name) && sent.has(name));
+}
+
 /** Whether a write only sets values or removes rows, as an edit form does. A second one rightly finds nothing to do. */
 export function onlySettles(profile: Profile, write: Write): boolean {
   const [clean] = profile.references.once;
   const request = attemptsAt(write, clean)[0]!;
   const sent = new Set([...bodyFields(request), ...queryFields(request)].map(([, cell]) => cellText(cell)));
   const work = [...changesBy(profile, write, clean)].flatMap(([table, made]) => (isHistoryTable(table) ? [] : [made]));
-  if (work.some(({ added }) => added.length > 0)) return false;
+  const added = work.flatMap((made) => made.added);
+  if (!added.every((entry) => isNamedBy(sent, entry))) return false;
   // Totals that move with a removal follow from it.
   if (work.some(({ removed }) => removed.length > 0)) return true;
   const edits = work.flatMap((made) => made.edits).filter((edit) => !isCounter(edit.column) && !isLastSeenStamp(edit));
-  return edits.length > 0 && edits.every((edit) => setsValue(edit, sent));
+  return added.length + edits.length > 0 && edits.every((edit) => setsValue(edit, sent));
 }
