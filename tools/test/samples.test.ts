@@ -74,6 +74,15 @@ it.each(['traces-1', 'traces-3', 'traces-4'])('reads the traces, contract, rule 
   expect(await space.call('proxy.settings')).toMatchObject({ max_body_chars: 4096 });
 });
 
+it('reads contract-2, with a shape for each choice of fields', () => {
+  const contract = new Contract(readFileSync(join(SAMPLES, 'contract-2.json'), 'utf8'));
+  const reply = { mediaType: 'application/json', json: { id: 9 } };
+  const kindsAt = (path) => contract.observe({ method: 'GET', path, status: 200, reply }).map(({ kind }) => kind);
+  expect(kindsAt('/me?fields=id')).toEqual([]);
+  expect(kindsAt('/me?fields=name')).toContain('missing_required_field');
+  expect(readdirSync(SAMPLES)).toContain(`contract-${JSON.parse(contract.save()).format}.json`);
+});
+
 it('reads the record of lease-1, and goes on from it', async () => {
   unpackSample('lease-1', space.home);
   expect(await space.call('lease.context')).toMatchObject({
