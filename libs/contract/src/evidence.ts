@@ -73,6 +73,8 @@ export const WriteSchema = v.object({
   method: v.string(),
   /** The path, with `*` for each segment that differs from run to run. */
   route: v.string(),
+  /** The query's parameters that choose what the app does, written as the path is. One that is `null` is not sent. */
+  query: v.optional(v.record(v.string(), v.nullable(v.string()))),
   /** Its place among the writes of that step, method and route, from 0. */
   occurrence: v.number(),
 });
@@ -130,6 +132,8 @@ const ScenarioEvidenceSchema = v.object({
       committed: v.optional(v.boolean()),
       /** Why the schedule could not be played to its end. */
       unproven: v.optional(v.string()),
+      /** Whether a race was played with nothing to hold its copies together. */
+      ungated: v.optional(v.boolean()),
       afterRestart: v.optional(DeltaSchema),
       /** How the app answered the same key with `EDIT_MARK` added to the text. */
       edit: v.optional(v.object({ accepted: v.boolean() })),

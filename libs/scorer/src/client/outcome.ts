@@ -1,4 +1,12 @@
-import { isWriteMethod, jsonLeaves, parseJson, pathOf, troubleOn } from '@onceover/contract';
+import {
+  isWriteMethod,
+  jsonLeaves,
+  parseJson,
+  pathOf,
+  queryOf,
+  ROUTING_PARAMETERS,
+  troubleOn,
+} from '@onceover/contract';
 import type { Exchange, Pass, ScenarioEvidence } from '@onceover/contract';
 import type { Profile } from '../learn/profile.js';
 import { attemptsAt, isAccepted, labelOf } from '../learn/writes.js';
@@ -24,11 +32,14 @@ function reportsError(exchange: Exchange | undefined): boolean {
   });
 }
 
+const pageAt = (url: string): string =>
+  [pathOf(url), ...ROUTING_PARAMETERS.map((name) => queryOf(url).get(name))].join();
+
 /** A read that worked in the clean run and is now a server error. */
 function brokenPage(clean: Pass, since: Exchange[]): Exchange | undefined {
-  const alwaysBroken = new Set(clean.exchanges.filter((e) => !isAccepted(e)).map(({ url }) => pathOf(url)));
+  const alwaysBroken = new Set(clean.exchanges.filter((e) => !isAccepted(e)).map(({ url }) => pageAt(url)));
   return since.find(
-    ({ method, url, reply }) => !isWriteMethod(method) && (reply?.status ?? 0) >= 500 && !alwaysBroken.has(pathOf(url)),
+    ({ method, url, reply }) => !isWriteMethod(method) && (reply?.status ?? 0) >= 500 && !alwaysBroken.has(pageAt(url)),
   );
 }
 

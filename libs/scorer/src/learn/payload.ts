@@ -1,4 +1,4 @@
-import { cellText, headerOf, isWriteMethod, jsonLeaves, parseJson } from '@onceover/contract';
+import { cellText, headerOf, isWriteMethod, jsonLeaves, parseJson, queryOf } from '@onceover/contract';
 import type { Cell, Exchange, Pass } from '@onceover/contract';
 import type { Value } from '../state/values.js';
 
@@ -13,7 +13,7 @@ export function bodyFields({ headers, body }: Exchange): [string, Cell][] {
   return body.includes('=') ? [...new URLSearchParams(body)] : [['', body]];
 }
 
-export const queryFields = ({ url }: Exchange): [string, string][] => [...new URLSearchParams(url.split('?')[1])];
+export const queryFields = ({ url }: Exchange): [string, string][] => [...queryOf(url)];
 
 export const carriesPassword = (request: Exchange): boolean =>
   bodyFields(request).some(([name]) => /pass(word|wd)?\]?$|pwd/i.test(name));
