@@ -4,12 +4,14 @@ import { BUY, IDEMPOTENT, runFixture } from './fixtures.js';
 const schema = `
   CREATE TABLE IF NOT EXISTS task (id PRIMARY KEY, title, priority, is_open, balance, deleted_at);
   INSERT OR IGNORE INTO task VALUES (1, 'Old', 3, 1, 0, NULL);
-  CREATE TABLE IF NOT EXISTS activities (what);`;
+  CREATE TABLE IF NOT EXISTS activities (what);
+  CREATE TABLE IF NOT EXISTS config (name PRIMARY KEY, value);`;
 const post = (json) => [{ request: { path: '/task', json } }];
 const controlOf = async (handler, json, more = {}) =>
   (await runFixture({ schema, handler: `${handler}; send(200, {})`, journey: post(json), faults: [], ...more }))
     .control;
 const RENAME = "run('UPDATE task SET title = ?', body.title)";
+const CONFIGURE = `run("REPLACE INTO config VALUES ('site-name', ?), ('changes', 1)", body.sn)`;
 const logged = (sql) => `run("${sql}").changes && run("INSERT INTO activities VALUES ('done')")`;
 const onlyOnce = (work) => `if (!memory.size) ${work}; memory.set('seen', 1)`;
 
@@ -23,6 +25,7 @@ test.for([
     "run('INSERT OR REPLACE INTO task (id, title) VALUES (?, ?)', body.id, body.title)",
     { id: 'shopping', title: 'Tea' },
   ],
+  ['a setting that had no row yet', CONFIGURE, { sn: 'Tea shop' }],
   ['a removal', "run('DELETE FROM task')", {}],
 ])('%s by POST has nothing to do the second time', async ([, handler, json]) => {
   expect(await controlOf(handler, json)).toMatchObject({
@@ -39,6 +42,8 @@ test.for([
   ['a deposit into an empty account', onlyOnce("run('UPDATE task SET balance = balance + ?', body.n)"), { n: 50 }],
   ['an appended text', onlyOnce("run('UPDATE task SET title = title || ?', body.more)"), { more: ' and new' }],
   ['an edit with other text', onlyOnce(RENAME), { title: 'New {intent}' }],
+  ['a setting with other text', onlyOnce(CONFIGURE), { sn: 'Shop {intent}' }],
+  ['a row beside a setting', onlyOnce(`{ ${CONFIGURE}; add() }`), { sn: 'Tea shop', item: 'tea' }],
   ['a row beside an edit', onlyOnce(`{ ${RENAME}; add() }`), { title: 'New', item: 'tea' }],
   ['an edit that the case says must save again', RENAME, { title: 'New' }, { repeat: 'again' }],
 ])('%s may not be swallowed', async ([, handler, json, more]) => {
@@ -74,4 +79,9 @@ test("a sign-in's remember-me row and time stamp are no part of the action", asy
     faults: 'after_commit',
   });
   expect(scenarios).toMatchObject([{ write: { label: 'POST /orders' }, verdict: 'PASS', notes: [] }]);
+});
+
+test('a second action whose commit trails its reply is not swallowed', async () => {
+  const handler = "memory.size ? setTimeout(add, 100) : add(); memory.set('seen', 1)";
+  expect(await controlOf(handler, { item: 'tea' })).toMatchObject({ verdict: 'PASS', notes: [] });
 });

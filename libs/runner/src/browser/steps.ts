@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { literally, messageOf, type Step } from '@onceover/contract';
+import { isInput, literally, messageOf, type Step } from '@onceover/contract';
 import type { Locator } from 'playwright-core';
 import { pollUntil } from '../host/wait.js';
 import { StepFailure } from '../step-failure.js';
@@ -96,6 +96,11 @@ export async function stillHolds(tab: Tab, step: Step): Promise<boolean> {
   if (step.kind === 'upload') return field.texts[0] !== '';
   if (step.kind === 'fill' || step.kind === 'select') return field.texts.includes(step.operand.value);
   return field.checked === (step.kind === 'check');
+}
+
+/** Whether a step's control can be seen, and holds whatever the step put in it. */
+export async function isShownAsLeft(tab: Tab, step: Step): Promise<boolean> {
+  return (await targetOf(tab, step).count()) > 0 && (!isInput(step) || stillHolds(tab, step));
 }
 
 /** Whether the page itself marks a field as holding a secret. */

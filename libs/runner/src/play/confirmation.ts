@@ -1,7 +1,16 @@
 import { isAction, troubleOn, type Condition } from '@onceover/contract';
 import { anyHolds, conditionsOf } from '../browser/conditions.js';
 import type { Tab } from '../browser/tab.js';
+import { pollUntil } from '../host/wait.js';
+import { inputsBefore } from './inputs.js';
 import type { Stage } from './stage.js';
+import { formStands } from './standing-form.js';
+
+/** Words that speak of the outcome. Anything else, such as an entry in a list, may show up with no word to the form. */
+const SUCCESS =
+  /\b(success|saved|created|added|updated|confirm|complete|done\b|sent\b|placed|posted|submitted|received|deleted|removed|thank)/i;
+/** A dialog may fade out. */
+const CLOSING_MS = 500;
 
 /** Lines of a screen, with whatever holds a digit evened out. */
 const linesOf = (screen: string): string[] =>
@@ -53,7 +62,31 @@ export class Confirmation {
     return this.tab.showsErrorPage || troubleOn(screen, this.#cleanScreen) !== undefined;
   }
 
+  get #saysSuccess(): boolean {
+    const { session, write } = this.stage;
+    const typed = inputsBefore(session.run.testCase.journey, write.step).flatMap((step) =>
+      step.kind === 'fill' ? [session.user.filled(step).operand.value] : [],
+    );
+    const isEcho = (text: string): boolean =>
+      typed.some((value) => SUCCESS.test(value) && (value.includes(text) || text.includes(value)));
+    return this.#waits.flat().some((wait) => 'see' in wait && SUCCESS.test(wait.see) && !isEcho(wait.see));
+  }
+
+  /** Whether a form that success puts away still waits for the user, whatever has come up around it. */
+  async isFormStuck(): Promise<boolean> {
+    const { session, write, fault, lessons } = this.stage;
+    if (!lessons.clean.formsPutAway.has(write.step) || fault.beforeRetry === 'reload' || this.#saysSuccess)
+      return false;
+    return !(await pollUntil(async () => !(await formStands(session, write.step)), CLOSING_MS));
+  }
+
   async isShown(screen: string): Promise<boolean> {
+    if (!(await this.#readsAsSuccess(screen))) return false;
+    // What shows of a write that never arrived is the page's own claim, and it is held to that.
+    return this.stage.attempts.every(({ fate }) => fate === 'dropped') || !(await this.isFormStuck());
+  }
+
+  async #readsAsSuccess(screen: string): Promise<boolean> {
     if (this.showsTrouble(screen) || !(await this.#waitsHold())) return false;
     if (this.#seesText) return true;
     // With no words to look for, the page confirms by saying what it says after a clean run, and nothing else.

@@ -96,6 +96,7 @@ export class FaultedWalk {
     if (wasToldOfSuccess && failure) throw failure;
     if (!wasToldOfSuccess) await recoverer.recover(this.#actedAt);
     if (recoverer.evidence.impossible) throw new StepFailure('could not be retried');
+    if (stage.retries.length > 0 && (await confirmation?.isFormStuck())) recoverer.evidence.confirmable = false;
   }
 
   /** After a refusal, a page that will not try again has said all that it is going to. */

@@ -3,8 +3,8 @@ import { bodyFields, queryFields } from '../learn/payload.js';
 import type { Profile } from '../learn/profile.js';
 import { changesBy } from '../learn/work.js';
 import { attemptsAt } from '../learn/writes.js';
-import { isCounter, isHistoryTable, isLastSeenStamp, isTotal } from '../state/bookkeeping.js';
-import { stepOf, type Edit, type Entry } from '../state/values.js';
+import { isCounter, isHistoryTable, isLastSeenStamp, isSettingsTable, isTotal } from '../state/bookkeeping.js';
+import { stepOf, type Edit, type Entry, type TableChanges } from '../state/values.js';
 
 /** Whether an edit puts a value in place, and does not add to the one that was there. */
 function setsValue(edit: Edit, sent: Set<string>): boolean {
@@ -25,16 +25,24 @@ function isNamedBy(sent: Set<string>, { key }: Entry): boolean {
   return !key.includes('{intent}') && names.some((name) => /\p{L}/u.test(name) && sent.has(name));
 }
 
+/** Settings that the second action would give the same values. */
+function areSettings(table: string, { added, edits }: TableChanges): boolean {
+  const values = [...added.flatMap(({ fields }) => [...fields.values()]), ...edits.map(({ to }) => to)];
+  return isSettingsTable(table) && !values.some((value) => String(value).includes('{intent}'));
+}
+
 /** Whether a write only sets values or removes rows, as an edit form does. A second one rightly finds nothing to do. */
 export function onlySettles(profile: Profile, write: Write): boolean {
   const [clean] = profile.references.once;
   const request = attemptsAt(write, clean)[0]!;
   const sent = new Set([...bodyFields(request), ...queryFields(request)].map(([, cell]) => cellText(cell)));
-  const work = [...changesBy(profile, write, clean)].flatMap(([table, made]) => (isHistoryTable(table) ? [] : [made]));
+  const changes = [...changesBy(profile, write, clean)].filter(([table]) => !isHistoryTable(table));
+  const work = changes.flatMap(([table, made]) => (areSettings(table, made) ? [] : [made]));
   const added = work.flatMap((made) => made.added);
   if (!added.every((entry) => isNamedBy(sent, entry))) return false;
   // Totals that move with a removal follow from it.
   if (work.some(({ removed }) => removed.length > 0)) return true;
   const edits = work.flatMap((made) => made.edits).filter((edit) => !isCounter(edit.column) && !isLastSeenStamp(edit));
-  return added.length + edits.length > 0 && edits.every((edit) => setsValue(edit, sent));
+  const setsSomething = added.length + edits.length > 0 || work.length < changes.length;
+  return setsSomething && edits.every((edit) => setsValue(edit, sent));
 }

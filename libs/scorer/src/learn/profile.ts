@@ -90,7 +90,7 @@ export function learn(run: Pick<Evidence, 'case' | 'startedAt' | 'durationMs'>, 
 }
 
 /** Whether clean runs that did not wait give reason to think that part of the effect lands after the reply. */
-export function mayLandLate({ references: { once }, effect, differs }: Profile): boolean {
+export function mayLandLate({ references: { once, twice }, effect, differs }: Profile): boolean {
   const changedBetweenWrites = ({ checkpoints, delta }: Pass): boolean =>
     checkpoints.some(({ after }, index) => {
       const next = checkpoints[index + 1];
@@ -104,6 +104,6 @@ export function mayLandLate({ references: { once }, effect, differs }: Profile):
     (partsOf(effect).length === 0 ||
       effect.unsteady.size > 0 ||
       sent.some(({ reply }) => reply?.status === 202) ||
-      once.some(changedBetweenWrites))
+      [...once, twice].some(changedBetweenWrites))
   );
 }

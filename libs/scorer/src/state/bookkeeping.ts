@@ -32,3 +32,7 @@ export const isQuantity = (column: string): boolean =>
 /** A column named for something that is added up. */
 export const isTotal = (column: string): boolean =>
   isQuantity(column) || /cents|credit|balance|stock|score|\.length$/i.test(column);
+
+/** A table with a row for each setting, which is made when that is first set. A poll's options are no settings. */
+export const isSettingsTable = (table: string): boolean =>
+  /(^|[_:.])(config(uration)?s?|settings?|pref(erence)?s)$|(^|[:.])(wp_)?options$/i.test(table);
