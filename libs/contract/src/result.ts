@@ -78,7 +78,14 @@ export const RunResultSchema = v.object({
   effect: v.array(v.string()),
   ignored: v.array(v.object({ what: v.string(), why: v.string() })),
   scenarios: v.array(ScenarioResultSchema),
-  notApplicable: v.array(v.object({ fault: v.picklist(FAULT_NAMES), write: v.string(), reason: v.string() })),
+  notApplicable: v.array(
+    v.object({
+      fault: v.picklist(FAULT_NAMES),
+      write: v.string(),
+      writeNumber: v.optional(v.number()),
+      reason: v.string(),
+    }),
+  ),
   control: ControlResultSchema,
   stores: v.array(StoreLabelSchema),
   blockedHosts: v.array(v.string()),

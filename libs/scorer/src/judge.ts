@@ -12,7 +12,7 @@ import { describeEdit } from './state/compare-edits.js';
 import { orPlainCheck } from './unfaulted.js';
 
 /** Raised whenever the same evidence could get another verdict. */
-export const RULES_VERSION = 2;
+export const RULES_VERSION = 3;
 
 function describeEffect({ effect }: Profile): string[] {
   return partsOf(effect).map((part) => {
@@ -50,7 +50,7 @@ function judgeJourney(evidence: Evidence, references: References): Judged {
     effect: describeEffect(profile),
     ignored: [...profile.ignored].map(([what, why]) => ({ what, why })),
     notApplicable: evidence.scenarios.flatMap(({ fault, write, notApplicable: reason }) =>
-      reason ? [{ fault, write: labelOf(write), reason }] : [],
+      reason ? [{ fault, write: labelOf(write), writeNumber: write.index + 1, reason }] : [],
     ),
   };
 }

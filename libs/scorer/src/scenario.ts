@@ -13,6 +13,7 @@ import { assessState } from './state/assess.js';
 import { excerpt } from './words.js';
 
 const SAVED_ONCE = 'Storage is right: the action is saved once. What fails is what the user is told.';
+const BY_CHANCE = 'No gate could hold the two copies together, so another run of this race may end otherwise.';
 
 function assess(rules: Rules, profile: Profile, scenario: Played): Assessment {
   const { fault, recovery, write, pass, fired } = scenario;
@@ -36,6 +37,7 @@ function assess(rules: Rules, profile: Profile, scenario: Played): Assessment {
     const last = attemptsAt(write, pass).at(-1)!;
     if (last !== first && isAccepted(last)) parts.push(checkRecord(profile, pass, first, last));
     parts.push(checkShownOnce(profile, write, pass));
+    if (fired.ungated) parts.push(noted(BY_CHANCE));
   }
   return combine([...parts, ...(rules.expect ? checkExpectations(rules.expect, write, pass).map(observed) : [])]);
 }

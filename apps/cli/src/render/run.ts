@@ -5,6 +5,7 @@ import { badge, dim, indent, paint, plain } from './style.js';
 const FAULT_WIDTH = 23;
 const VERDICT_WIDTH = 8;
 const MAX_NOTES = 3;
+const MAX_FINDINGS_WITH_ROWS = 3;
 
 function rowLine(row: Row): string {
   const cells = Object.entries(row).map(([column, cell]) => {
@@ -27,7 +28,9 @@ function judgementLines({ findings, notes, reason, log }: ControlResult, isFull:
   // Findings of one scenario mostly share a cause, and the first is the nearest to it.
   const repairs = [...new Map(findings.map(({ defect, repair }) => [defect, repair]))].slice(0, isFull ? undefined : 1);
   return [
-    ...findings.flatMap((finding) => findingLines(finding, isFull)),
+    ...findings.flatMap((finding, index) =>
+      isFull || index < MAX_FINDINGS_WITH_ROWS ? findingLines(finding, isFull) : [plain(finding.message)],
+    ),
     ...(reason ? [plain(reason)] : []),
     ...logLines(log),
     ...repairs.map(
@@ -95,10 +98,14 @@ function contextLines(run: RunResult, isFull: boolean): string[] {
   return lists.filter(([, items]) => items.length > 0).map(([title, items]) => dim(`${title}: ${items.join(', ')}`));
 }
 
-function notApplicableLines({ notApplicable }: RunResult): string[] {
+function notApplicableLines({ notApplicable, scenarios }: RunResult): string[] {
   const reasons = new Map<string, string[]>();
-  for (const { fault, write, reason } of notApplicable)
-    reasons.set(`on ${write}: ${reason}`, [...(reasons.get(`on ${write}: ${reason}`) ?? []), fault]);
+  for (const { fault, write, writeNumber = 0, reason } of notApplicable) {
+    const hasNamesake = scenarios.some((other) => other.write.label === write && other.write.number > 1);
+    const isNumbered = writeNumber > (hasNamesake ? 0 : 1);
+    const key = plain(`on ${write}${isNumbered ? ` (write ${writeNumber})` : ''}: ${reason}`);
+    reasons.set(key, [...(reasons.get(key) ?? []), fault]);
+  }
   return [...reasons].map(([reason, faults]) =>
     dim(`  ${'n/a'.padEnd(VERDICT_WIDTH)}${[...new Set(faults)].join(', ')} ${reason}`),
   );

@@ -1,4 +1,4 @@
-import { EDIT_MARK, isSuccess, type Exchange } from '@onceover/contract';
+import { EDIT_MARK, isSuccess, type Delta, type Exchange } from '@onceover/contract';
 import type { Move, Point } from '@onceover/faults';
 import type { Exchange as HeldRequest, Reply } from '@onceover/recorder';
 import { storedText } from '@onceover/scorer';
@@ -100,7 +100,7 @@ export class Schedule implements Record<Move, () => Promise<void> | void> {
     const { stage, request } = this;
     const { clean, profile } = stage.lessons;
     stage.note('proxy', 'sends two copies at once', { to: 'app' });
-    const { replies, proof, outranGate } = await race(
+    const { replies, proof, outranGate, wasGated } = await race(
       stage.session,
       [request, request],
       stage.scenario.tables,
@@ -108,6 +108,7 @@ export class Schedule implements Record<Move, () => Promise<void> | void> {
     );
     if (outranGate && profile.lagMs === 0) throw new GateRefused();
     stage.note('store', proof);
+    if (!wasGated) this.fired.ungated = true;
     // The client is given a success if there is one. The other copy stands for a resend that nobody waits for.
     for (const reply of replies.toSorted((a, b) => Number(isSuccess(a)) - Number(isSuccess(b)))) this.#take(reply);
   }
@@ -144,8 +145,16 @@ export class Schedule implements Record<Move, () => Promise<void> | void> {
     });
     let wasReached = false;
     await pollUntil(async () => (wasReached = await isParked()) || performance.now() > giveUpAt, Infinity);
-    if (wasReached) stage.note('store', `has the app parked at ${place}`);
-    else fired.unproven = `The app never reached ${place}.`;
+    if (wasReached) return stage.note('store', `has the app parked at ${place}`);
+    if ('table' in point && this.#reply && (await this.#hasWritten(point.table)))
+      throw new NotApplicable('The app wrote straight past the gate, as one does that turns SQLite triggers off.');
+    fired.unproven = `The app never reached ${place}.`;
+  }
+
+  async #hasWritten(table: string): Promise<boolean> {
+    const { stores, sanitizer } = this.stage.session;
+    const partOf = (delta: Delta): Delta => sanitizer.delta(delta).filter((part) => part.table === table);
+    return this.stage.lessons.profile.differs(partOf(this.fired.before), partOf(await stores.changes()));
   }
 
   async restart(): Promise<void> {

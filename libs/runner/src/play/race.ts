@@ -12,6 +12,7 @@ export interface Race {
   overlapped: boolean;
   /** How that was ensured, in words. */
   proof: string;
+  wasGated: boolean;
   /** Every request was answered while its writes were still held back. */
   outranGate: boolean;
 }
@@ -65,5 +66,5 @@ export async function race(
       : parked === undefined
         ? `holds its write lock for ${Math.round(dwellMs)} ms, with ${waiting} of ${requests.length} requests unanswered, and lets go`
         : `shows ${parked} of ${requests.length} writers parked at the gate, and lets go`;
-  return { replies: await Promise.all(replies), overlapped, proof, outranGate };
+  return { replies: await Promise.all(replies), overlapped, proof, wasGated: gates.length > 0, outranGate };
 }
