@@ -1,15 +1,18 @@
 import { expect } from 'vitest';
 import { exampleText } from '../../cli/test/cli.js';
+import { heldCase } from './held-case.js';
 
 /** What must work in Hermes's tab, under the stand-in and under a real Hermes alike. */
 export async function useTab(space, { page, see, press, inspect }, picture) {
   const follow = (name) => page.locator('.onceover').getByRole('link', { name, exact: true }).click();
-  space.write('checkout.yaml', `${exampleText('checkout-broken')}\nfaults: [before_delivery, after_commit]\n`);
+  const held = heldCase(space, `${exampleText('checkout-broken')}\nfaults: [before_delivery, after_commit]\n`);
+  space.write('checkout.yaml', held.text);
   await see('No runs yet');
   await page.getByLabel('Case file').fill('checkout.yaml');
   await press('Run');
   await press('Approve and run');
-  await see(/Running: |Learning from/);
+  await see('Learning from');
+  held.release();
   await see('Repair (');
   await page
     .getByRole('img', { name: 'The page' })

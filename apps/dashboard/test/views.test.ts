@@ -5,9 +5,10 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { HermesStore } from '../../../libs/transcript/test/hermes-store.js';
 import { eventually, exampleText, workspace } from '../../cli/test/cli.js';
-import { experimentIn, REPAIRS, shop, writeShop } from '../../cli/test/shop.js';
+import { CASE, experimentIn, REPAIRS, shop, writeShop } from '../../cli/test/shop.js';
 import { host } from '../../hermes/test/host.js';
 import { pageIn } from './dashboard.js';
+import { heldCase } from './held-case.js';
 
 const MARKUP = '<b id="markup">bold</b>';
 const SLOW = { timeout: 240_000 };
@@ -115,6 +116,8 @@ test('fills in the matrix of a run from a terminal, and forgets one that was kil
 
 test("audits the conversation that asked for an experiment's run, with nothing typed", SLOW, async () => {
   const space = shop();
+  const held = heldCase(space, CASE);
+  space.write('case.yaml', held.text);
   const { id, run } = await experimentIn(space);
   const store = new HermesStore(join(space.cwd, 'hermes'));
   onTestFinished(() => void store.database.close());
@@ -126,7 +129,8 @@ test("audits the conversation that asked for an experiment's run, with nothing t
   await see('No agent asked for these runs');
   const hermes = await host(space);
   const asked = hermes.call('experiment_run', { id }, true);
-  await see(/Running: |Learning from/);
+  await see('Learning from');
+  held.release();
   await asked;
   await see('What run 1 proved then');
   await see('sed -i');

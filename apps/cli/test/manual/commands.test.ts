@@ -74,7 +74,7 @@ const WALKS = {
       if (!line.includes(':3001')) return line;
       const [broken, repaired] = [await serveShop(space, 'broken'), await serveShop(space, 'repaired')];
       space.write('checkout.yaml', CASE.replace(/^state.*/m, `state: { sqlite: '${space.temporary}/{port}.db' }`));
-      return line.replace('3001', broken).replace('3002', repaired);
+      return line.replace(/\b300[12]\b/g, (port) => (port === '3001' ? broken : repaired));
     }
     const outputOf = await follow(page, space, { adapt });
     for (const target of [/HEAD~1/, /old-copy/, /http:/]) expect(outputOf(target)).toContain('VERIFIED');
@@ -107,8 +107,8 @@ const WALKS = {
       }
       const id = line.includes('replay') && (await space.json(['traces', 'list'])).traces[0].id;
       const filled = line
-        .replace(/(?:TRACE_)?ID\b/, id)
-        .replace(/3000|8080/g, (port) => (port === '3000' ? app : proxy));
+        .replace(/\b(?:3000|8080)\b/g, (port) => (port === '3000' ? app : proxy))
+        .replace(/(?:TRACE_)?ID\b/, id);
       return !NEEDS_A_PERSON.test(line) && filled;
     }
     const outputOf = await follow(page, space, { adapt, env: { API_TOKEN: 'Bearer new', SHOP_PASSWORD: 'new' } });
