@@ -102,7 +102,7 @@ function notApplicableLines({ notApplicable, scenarios }: RunResult): string[] {
   const reasons = new Map<string, string[]>();
   for (const { fault, write, writeNumber = 0, reason } of notApplicable) {
     const hasNamesake = scenarios.some((other) => other.write.label === write && other.write.number > 1);
-    const isNumbered = writeNumber > (hasNamesake ? 0 : 1);
+    const isNumbered = writeNumber > 1 || (writeNumber === 1 && hasNamesake);
     const key = plain(`on ${write}${isNumbered ? ` (write ${writeNumber})` : ''}: ${reason}`);
     reasons.set(key, [...(reasons.get(key) ?? []), fault]);
   }

@@ -1,13 +1,13 @@
 import type { Step } from '@onceover/contract';
+import { answerOr } from '../browser/answer.js';
 import { clickTargetOf } from '../browser/steps.js';
 import type { Tab } from '../browser/tab.js';
-import { pollUntil, sleep } from '../host/wait.js';
+import { pollUntil } from '../host/wait.js';
 import { isNavigation } from '../session/record.js';
 import type { Stage } from './stage.js';
 
 /** A request that comes later than this still counts. It just does not overlap the first. */
 const SECOND_REQUEST_MS = 60;
-const ANSWER_MS = 1000;
 
 /**
  * Readies a second activation of a step's control: by mouse, then by keyboard. It uses raw input at a place measured
@@ -30,8 +30,7 @@ export async function prepareSecondActivation(stage: Stage, tab: Tab, step: Step
     .catch(() => null);
   // A page that saves in the background may have put another control in that place.
   const isStillThere = async (): Promise<boolean> =>
-    isNavigation(stage.attempts[0]!) ||
-    Promise.race([target.isVisible().catch(() => true), sleep(ANSWER_MS, true, { ref: false })]);
+    isNavigation(stage.attempts[0]!) || answerOr(true, target.isVisible());
   return async () => {
     if (box && (await isStillThere()) && (await activate(mouse.click(box.x + box.width / 2, box.y + box.height / 2))))
       return;

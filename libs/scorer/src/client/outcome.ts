@@ -32,8 +32,10 @@ function reportsError(exchange: Exchange | undefined): boolean {
   });
 }
 
-const pageAt = (url: string): string =>
-  [pathOf(url), ...ROUTING_PARAMETERS.map((name) => queryOf(url).get(name))].join();
+function pageAt(url: string): string {
+  const query = queryOf(url);
+  return [pathOf(url), ...ROUTING_PARAMETERS.map((name) => query.get(name))].join();
+}
 
 /** A read that worked in the clean run and is now a server error. */
 function brokenPage(clean: Pass, since: Exchange[]): Exchange | undefined {

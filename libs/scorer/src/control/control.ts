@@ -53,10 +53,13 @@ export function judgeControl({ repeat, expect, ownControl }: Evidence['case'], p
     if (repeat === 'same') return checkChangesNothing(profile, write);
     return mustSave(write) ? checkSavesAgain(profile, write) : [];
   };
-  const settled = repeat ? [] : repeated.filter((write) => check(write).length > 0 && onlySettles(profile, write));
+  const checked = repeated.map((write) => {
+    const found = check(write);
+    return { found, isSettled: !repeat && found.length > 0 && onlySettles(profile, write) };
+  });
   const unmet = expect ? checkControlExpectations(expect, profile.references.twice) : [];
   const findings = [
-    ...repeated.filter((write) => !settled.includes(write)).flatMap(check),
+    ...checked.flatMap(({ found, isSettled }) => (isSettled ? [] : found)),
     ...unmet.map((observation) => asFinding(observation, 'broken_expectation')),
   ];
   const { stopped } = profile.references.twice;
@@ -65,6 +68,6 @@ export function judgeControl({ repeat, expect, ownControl }: Evidence['case'], p
     findings.push(asFinding({ kind: 'intent_swallowed', message }, 'legitimate_use_refused'));
   }
   const notes = profile.acceptedAgain || ownControl ? [] : [whyNotRepeated(profile)];
-  if (settled.length > 0) notes.push(SETTLED);
+  if (checked.some(({ isSettled }) => isSettled)) notes.push(SETTLED);
   return { verdict: findings.length > 0 ? 'FAIL' : 'PASS', findings, notes };
 }

@@ -25,22 +25,25 @@ function patternOf(text: string, twin = text): string {
  */
 function routingQuery(url: string, twinUrl: string, [first, second]: Exchange[][]): NonNullable<Write['query']> {
   const sent = queryOf(url);
-  const valuesOf = (name: string, requests: Exchange[]): (string | null)[] =>
-    requests.map((request) => queryOf(request.url).get(name));
-  const isWord = (name: string, value: string | null): boolean =>
-    value !== null && patternOf(value) !== '*' && valuesOf(name, second!).includes(value);
-  const writes = first!.filter(({ method }) => isWriteMethod(method));
+  const queriesOf = (requests: Exchange[]): URLSearchParams[] => requests.map((request) => queryOf(request.url));
+  const [inFirst, inSecond] = [queriesOf(first!), queriesOf(second!)];
+  const inWrites = inFirst.filter((_, index) => isWriteMethod(first![index]!.method));
+  const valuesOf = (name: string, queries: URLSearchParams[]): Set<string | null> =>
+    new Set(queries.map((query) => query.get(name)));
   const routes = (name: string): boolean => {
     if (ROUTING_PARAMETERS.includes(name)) return sent.has(name);
-    const words = new Set(valuesOf(name, first!).filter((value) => isWord(name, value)));
-    if (words.size === 0 || isVariable(name) || ATTEMPT_PARAMETER.test(name)) return false;
+    if (isVariable(name) || ATTEMPT_PARAMETER.test(name)) return false;
+    const again = valuesOf(name, inSecond);
+    const words = [...valuesOf(name, inFirst)].filter(
+      (value) => value !== null && again.has(value) && patternOf(value) !== '*',
+    );
     const isBareName = sent.get(name) === '';
-    return isBareName || words.size > 1 || valuesOf(name, writes).includes(null);
+    return words.length > 0 && (isBareName || words.length > 1 || valuesOf(name, inWrites).has(null));
   };
-  const names = new Set([...sent.keys(), ...writes.flatMap((write) => [...queryOf(write.url).keys()])]);
+  const names = new Set([sent, ...inWrites].flatMap((query) => [...query.keys()]));
   const patternFor = (name: string): string | null => {
     const value = sent.get(name);
-    const twin = valuesOf(name, second!).includes(value) ? undefined : queryOf(twinUrl).get(name);
+    const twin = valuesOf(name, inSecond).has(value) ? undefined : queryOf(twinUrl).get(name);
     return value && patternOf(value, twin ?? value);
   };
   return Object.fromEntries([...names].filter(routes).map((name) => [name, patternFor(name)]));
