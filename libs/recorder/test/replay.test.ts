@@ -64,6 +64,18 @@ test('masks are refused by name, and fresh values are sent but not stored', asyn
   expect(JSON.stringify(store.traces.get(id))).not.toContain('fresh-');
 });
 
+test.for([
+  ['Authorization', 'Bearer first-token', 'header.authorization', 'bearer fresh-1', 'Bearer fresh-1'],
+  ['Authorization', 'Basic YW5uOm9sZA==', 'header.authorization', 'Basic YW5uOm5ldw==', 'Basic YW5uOm5ldw=='],
+  ['Cookie', 'sid=first-cookie', 'cookie.sid', 'sid=fresh-2', 'sid=fresh-2'],
+])('a fresh value may be the whole of %s: %s', async ([name, first, field, fresh, sent]) => {
+  const { call, store, arrivals } = await shop();
+  const { trace } = await call('/', { headers: { [name]: first } });
+  const { id } = await replay(store, trace.id, { secrets: { [field]: fresh } });
+  expect(arrivals[1].headers[name.toLowerCase()]).toBe(sent);
+  expect(JSON.stringify(store.traces.get(id))).not.toMatch(/fresh-|YW5u/);
+});
+
 test('a cut body is refused until it is overridden, and a header is replaced in any case', async () => {
   const { call, store, arrivals } = await shop();
   const { trace } = await call('/', { body: 'x'.repeat(17_000), headers: { 'X-Mode': 'a', 'X-Api-Key': 'some-key' } });

@@ -31,6 +31,10 @@ const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?$/i;
 
 const refusal = (message: string): RecorderError => new RecorderError('replay_refused', `Nothing was sent. ${message}`);
 
+/** A fresh value may be the whole header, while the trace has kept its start, such as `Bearer `. */
+const withoutStart = (value: string, kept: string): string =>
+  value.toLowerCase().startsWith(kept.toLowerCase()) ? value.slice(kept.length) : value;
+
 function framed(headers: HeaderList, plain: Buffer): Omit<Rebuilt, 'path'> {
   const body = headerTokens(headers, 'content-encoding').reduce(
     (bytes, coding) => COMPRESSORS[coding]?.(bytes) ?? bytes,
@@ -68,7 +72,8 @@ export function rebuild({ id, path, request, status }: Trace, overrides: Overrid
       // Two different secrets under one name cannot share a value, so the second goes by its mask.
       if (!masksIn.has(field)) masksIn.set(field, mask);
       const name = masksIn.get(field) === mask ? field : mask;
-      const value = secrets[name] ?? secrets[mask] ?? given.get(mask);
+      const typed = secrets[name] ?? secrets[mask] ?? given.get(mask);
+      const value = place.kind === 'header' ? typed && withoutStart(typed, text.slice(0, text.indexOf(mask))) : typed;
       if (value !== undefined && numbers.includes(mask) && !JSON_NUMBER.test(value))
         throw refusal(
           `${name} was sent as a JSON number, and its fresh value is not one. Give a number, or use --body.`,
